@@ -10,6 +10,7 @@ from certified.errors import (
     AssumptionError,
     CertifiedError,
     InputError,
+    InternalError,
     MissingExtraError,
     PrecisionError,
 )
@@ -61,6 +62,7 @@ __all__ = [
     "CertifiedError",
     "Comparison",
     "InputError",
+    "InternalError",
     "MissingExtraError",
     "Plan",
     "PrecisionError",

@@ -10,6 +10,7 @@ import numpy as np
 
 from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description, build_document, check_prior
+from certified.certificate.issuing import issue
 from certified.errors import InputError
 from certified.evidence.coding import find_coding
 from certified.evidence.summarise import read_slack, summarise
@@ -136,12 +137,7 @@ def certify_evidence(
     settings: Settings,
     description: Description | None = None,
 ) -> Certificate:
-    document = build_document(evidence, posterior, settings, description)
-    try:
-        return Certificate.load(document)
-    except InputError as error:
-        cause = str(error).removeprefix("this is not a certificate: ")
-        raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
+    return issue(build_document(evidence, posterior, settings, description))
 
 
 def table_posterior(

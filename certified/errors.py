@@ -17,5 +17,9 @@ class PrecisionError(CertifiedError, ArithmeticError):
     """The digits asked for were not reached within the limit on precision."""
 
 
+class InternalError(CertifiedError, RuntimeError):
+    """The independent verifier rejected what this package made: our fault, not the input's."""
+
+
 class MissingExtraError(CertifiedError, ImportError):
     """An optional dependency is not installed."""

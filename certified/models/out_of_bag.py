@@ -12,6 +12,7 @@ from certified.adapters.fitted import library_errors
 from certified.adapters.vote import Vote, slack_of
 from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description, assemble, model_fields
+from certified.certificate.issuing import issue
 from certified.certificate.ledger import entry
 from certified.evidence.canonical import header_bytes, row_bytes
 from certified.evidence.coding import CodedChunk, Coding
@@ -69,4 +70,4 @@ def certify_out_of_bag(case: Case, vote: Vote, settings: Settings) -> Certificat
         "digests": [digest.hexdigest()],
         "out_of_bag": losses,
     }
-    return Certificate.load(assemble(OUT_OF_BAG, settings, model, evidence, ledger))
+    return issue(assemble(OUT_OF_BAG, settings, model, evidence, ledger))

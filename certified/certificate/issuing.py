@@ -1,0 +1,22 @@
+"""The one way out for a new certificate: through the independent verifier."""
+
+from certified.certificate.certificate import Certificate
+from certified.certificate.ledger import Json
+from certified.errors import InputError, InternalError
+from certified.verifier import verify
+
+
+def issue(document: Json) -> Certificate:
+    try:
+        certificate = Certificate.load(document)
+    except InputError as error:
+        cause = str(error).removeprefix("this is not a certificate: ")
+        raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
+    # The verifier reads the very text that would be saved.
+    verdict = verify(certificate)
+    if not verdict.valid:
+        raise InternalError(
+            f"the independent verifier finds the new certificate {verdict.status}, so it is "
+            f"withheld: {verdict.reason} This is a fault in certified; please report it"
+        )
+    return certificate
