@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from flint import arb
 
+from certified.caller import option
 from certified.errors import AssumptionError
 from certified.evidence.summary import GRID, Summary
 from certified.evidence.weights import DeclaredPosterior, Posterior
@@ -87,8 +88,8 @@ def _sharp(event: Event) -> Proof:
     if event.side == "lower":
         if event.summary.leads is not None:
             raise AssumptionError(
-                "the lower side of sharp is proved only for two classes; leave out --interval, "
-                "or use held-out rows with --seen-by nobody"
+                "the lower side of sharp is proved only for two classes; leave out "
+                f"{option('interval')}, or use held-out rows with {option('seen_by', 'nobody')}"
             )
         theorem, searched = sharp_lower, event.summary.negated()
     share = event.delta / menu.SIZE

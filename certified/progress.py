@@ -4,17 +4,16 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+
+from certified.caller import is_command
 
 _DELAY_SECONDS = 0.5
-
-wanted = ContextVar("wanted", default=False)
 
 
 @contextmanager
 def track(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each amount of work done."""
-    if not (wanted.get() and sys.stderr.isatty()):
+    if not (is_command.get() and sys.stderr.isatty()):
         yield lambda amount: None
         return
     from rich.console import Console

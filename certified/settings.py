@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from certified.caller import option
 from certified.errors import AssumptionError, InputError
 from certified.exact.numbers import as_printed, shown, to_integer
 from certified.theorems.catalogue import CATALOGUE
@@ -63,13 +64,20 @@ def read_settings(
     theorem = _read_method(method, who)
     _check_fitting(fit_weights, rounds, who)
     if fit_weights == "bound" and theorem != "sharp":
-        raise InputError(f"--fit-weights bound minimises sharp, so it does not go with {theorem}")
+        raise InputError(
+            f"{option('fit_weights', 'bound')} minimises sharp, so it does not go with {theorem}"
+        )
     if interval and theorem not in ("binomial", "sharp"):
         raise AssumptionError(f"{theorem} has no lower bound; an interval needs binomial or sharp")
     if theorem == "averaging-fixed" and draws is None:
-        raise InputError("averaging-fixed needs --draws, an N chosen before the rows were seen")
+        raise InputError(
+            f"averaging-fixed needs {option('draws')}, an N chosen before the rows were seen"
+        )
     if theorem != "averaging-fixed" and draws is not None:
-        raise InputError(f"--draws is only for averaging-fixed; limit {theorem} with --max-draws")
+        raise InputError(
+            f"{option('draws')} is only for averaging-fixed; limit {theorem} with "
+            f"{option('max_draws')}"
+        )
     safe_delta, stated_delta = Fraction(DELTA.read(delta)), as_printed(delta, "delta")
     if stated_delta > Fraction(_MAX_DELTA):
         raise InputError(
@@ -96,7 +104,7 @@ def read_seen_by(value: object) -> str:
     choices = "".join(f"\n  {name:8} {meaning}" for name, meaning in SEEN_BY.items())
     problem = "is required" if value is None else f"cannot be {shown(value)}"
     raise InputError(
-        f"--seen-by (seen_by) {problem}: the theorem depends on who saw these rows, which only "
+        f"{option('seen_by')} {problem}: the theorem depends on who saw these rows, which only "
         f"you know. Choose one:{choices}"
     )
 
@@ -129,11 +137,11 @@ def _check_fitting(fit_weights: str | None, rounds: object, seen_by: str) -> Non
     if fit_weights not in (None, "boost", "bound"):
         raise InputError(f"fit-weights must be boost or bound, not {shown(fit_weights)}")
     if rounds is not None and fit_weights != "boost":
-        raise InputError("--rounds is only for --fit-weights boost")
+        raise InputError(f"{option('rounds')} is only for {option('fit_weights', 'boost')}")
     if fit_weights and seen_by == "nobody":
         raise AssumptionError(
-            "--fit-weights fits the weights on these rows, so they are no longer seen by nobody; "
-            "use --seen-by weights"
+            f"{option('fit_weights')} fits the weights on these rows, so they are no longer seen "
+            f"by nobody; use {option('seen_by', 'weights')}"
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from certified.adapters.rows import Rows, count_rows
 from certified.adapters.sklearn_votes import FORESTS, TREES, sklearn_type, validated
-from certified.adapters.vote import HOLD_OUT
+from certified.adapters.vote import hold_out_advice
 from certified.errors import AssumptionError
 from certified.evidence.table import Array
 
@@ -27,7 +27,7 @@ def out_of_bag_rows(model: Any, rows: Rows, labels: Array) -> Array:
         )
     samples = model.estimators_samples_
     if len(samples) != len(model.estimators_):
-        raise AssumptionError(f"the model does not recall each member's rows. {HOLD_OUT}")
+        raise AssumptionError(f"the model does not recall each member's rows. {hold_out_advice()}")
     matrix = validated(model, rows, np.float32)
     _check_missing_values(matrix)
     subsets = getattr(model, "estimators_features_", None)
@@ -58,7 +58,9 @@ def _check_independence(model: Any) -> None:
         cause = "after a warm start the trees may come from different data"
     else:
         return
-    raise AssumptionError(f"out-of-bag bounds do not hold for this model: {cause}. {HOLD_OUT}")
+    raise AssumptionError(
+        f"out-of-bag bounds do not hold for this model: {cause}. {hold_out_advice()}"
+    )
 
 
 def _check_missing_values(matrix: Rows) -> None:
@@ -68,7 +70,7 @@ def _check_missing_values(matrix: Rows) -> None:
     if release < (1, 8) and isinstance(matrix, np.ndarray) and np.isnan(matrix).any():
         raise AssumptionError(
             "before version 1.8, scikit-learn's trees miscount rows with missing values, so their "
-            f"draws cannot be checked. Upgrade it and fit the model again. {HOLD_OUT}"
+            f"draws cannot be checked. Upgrade it and fit the model again. {hold_out_advice()}"
         )
 
 

@@ -7,7 +7,7 @@ from certified.adapters import lightgbm_trees, sklearn_boosting, sklearn_votes, 
 from certified.adapters.fitted import package_of
 from certified.adapters.rows import Rows
 from certified.adapters.tree_sums import TreeSum, described_vote, member_vote
-from certified.adapters.vote import HOLD_OUT, Vote
+from certified.adapters.vote import Vote, hold_out_advice
 from certified.errors import AssumptionError
 
 Kind = tuple[str, str]
@@ -44,11 +44,11 @@ def vote_of_members(model: Any, sample: Rows) -> Vote:
     if hasattr(model, "best_estimator_"):
         raise AssumptionError(
             f"if this {type(model).__name__} never saw these rows, pass its best_estimator_. If it "
-            f"did, it chose more than weights. {HOLD_OUT}"
+            f"did, it chose more than weights. {hold_out_advice()}"
         )
     raise AssumptionError(
         f'a {type(model).__name__} is not known to be a vote of members, as seen_by="weights" '
-        f"needs. {HOLD_OUT}"
+        f"needs. {hold_out_advice()}"
     )
 
 
@@ -62,9 +62,9 @@ def vote_of_trees(model: Any, sample: Rows) -> Vote:
         raise AssumptionError(
             f"this {type(model).__name__} tuned its model on these rows. Its best_estimator_ may "
             "be certified on them if that is a tree, boosted trees or a linear model, and no "
-            f"pipeline step was tuned; a tuned forest may not. {HOLD_OUT}"
+            f"pipeline step was tuned; a tuned forest may not. {hold_out_advice()}"
         )
     raise AssumptionError(
         f"no theorem here covers a {type(model).__name__} on its own training rows, only trees, "
-        f"boosted trees, bagged trees and two-class linear models. {HOLD_OUT}"
+        f"boosted trees, bagged trees and two-class linear models. {hold_out_advice()}"
     )

@@ -11,7 +11,7 @@ from scipy import sparse
 from certified.adapters.rows import Rows, declared_categories, dense
 from certified.adapters.spelling import Shape
 from certified.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.adapters.vote import FLOAT64, HOLD_OUT
+from certified.adapters.vote import FLOAT64, hold_out_advice
 from certified.errors import AssumptionError, InputError
 from certified.evidence.table import Array
 from certified.evidence.trees import FLUSH_LIMIT, Split
@@ -112,7 +112,9 @@ def _check_plain_sum(model: Any, header: Section, parts: list[Section]) -> None:
         cause = "its predict skips trees (pred_early_stop)"
     else:
         return
-    raise AssumptionError(f"this LightGBM model is not a plain sum of trees: {cause}. {HOLD_OUT}")
+    raise AssumptionError(
+        f"this LightGBM model is not a plain sum of trees: {cause}. {hold_out_advice()}"
+    )
 
 
 def _objective(header: Section) -> str:

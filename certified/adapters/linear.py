@@ -9,7 +9,7 @@ from scipy import sparse
 
 from certified.adapters.rows import Rows
 from certified.adapters.sklearn_votes import validated
-from certified.adapters.vote import FLOAT32, FLOAT64, HOLD_OUT, refuse_gaps, rounding_error
+from certified.adapters.vote import FLOAT32, FLOAT64, hold_out_advice, refuse_gaps, rounding_error
 from certified.errors import AssumptionError
 from certified.evidence.table import Array
 
@@ -55,7 +55,9 @@ class Linear:
             lengths = np.sqrt(np.asarray(squares.sum(axis=1)).ravel() + 1)
         if not (lengths <= _LONGEST_ROW).all():
             row = first_row + int(np.argmin(lengths <= _LONGEST_ROW))
-            raise AssumptionError(f"row {row} (from 0) has a length beyond 10²⁴. {HOLD_OUT}")
+            raise AssumptionError(
+                f"row {row} (from 0) has a length beyond 10²⁴. {hold_out_advice()}"
+            )
         lengths *= np.linalg.norm(self.weights)
         cosines: Array = (matrix @ self.weights[:-1] + self.weights[-1]) / lengths
         gaps = np.abs(cosines - self.model.decision_function(rows) / lengths)
@@ -68,11 +70,13 @@ def linear(model: Any) -> Linear:
     if len(model.classes_) != 2:
         raise AssumptionError(
             f"the Gaussian posterior covers two classes, and this model has {len(model.classes_)}. "
-            f"{HOLD_OUT}"
+            f"{hold_out_advice()}"
         )
     coefficients = model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_
     weights = np.append(np.ravel(coefficients).astype(np.float64), model.intercept_)
     if not _SHORTEST_WEIGHTS <= np.linalg.norm(weights) <= _LONGEST_WEIGHTS:
-        raise AssumptionError(f"the model's coefficients are all zero, or extreme. {HOLD_OUT}")
+        raise AssumptionError(
+            f"the model's coefficients are all zero, or extreme. {hold_out_advice()}"
+        )
     unit = FLOAT64 if coefficients.dtype == np.float64 else FLOAT32
     return Linear(model, weights, 2 * rounding_error(len(weights) + 2, unit))

@@ -7,7 +7,7 @@ from typing import Any
 from certified.adapters.fitted import package_of
 from certified.adapters.rows import Rows
 from certified.adapters.sklearn_votes import sklearn_type
-from certified.adapters.vote import HOLD_OUT
+from certified.adapters.vote import hold_out_advice
 from certified.errors import AssumptionError
 
 # Their fit looks at nothing but the number of columns; a frozen step is not fitted at all.
@@ -55,7 +55,7 @@ def refuse_fitted_steps(steps: Sequence[tuple[str, Any]], final: Any) -> None:
                 raise AssumptionError(
                     f"the pipeline's step {name!r} chose a sparse or a dense output from these "
                     "rows, and to XGBoost a sparse zero is a missing value. Give the step "
-                    f"sparse_threshold=0. {HOLD_OUT}"
+                    f"sparse_threshold=0. {hold_out_advice()}"
                 )
         elif not (_is_idle(step) or kind in _LEARN_NOTHING or _has_fixed_categories(step)):
             raise AssumptionError(

@@ -11,7 +11,7 @@ from certified.adapters.rows import Numbering, Rows, declared_categories, dense
 from certified.adapters.sklearn_votes import shape_of, validated
 from certified.adapters.spelling import Shape
 from certified.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.adapters.vote import HOLD_OUT
+from certified.adapters.vote import hold_out_advice
 from certified.errors import AssumptionError
 from certified.evidence.table import Array
 from certified.evidence.trees import Split
@@ -22,7 +22,7 @@ def gradient_boosting(model: Any, sample: Rows) -> TreeSum:
     if model.init not in (None, "zero"):
         raise AssumptionError(
             f"this model starts from a {type(model.init).__name__} (init=), so it is not a sum of "
-            f"trees and a constant. {HOLD_OUT}"
+            f"trees and a constant. {hold_out_advice()}"
         )
     per_round = model.estimators_.shape[1]
     trees = [

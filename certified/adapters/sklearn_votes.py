@@ -11,8 +11,8 @@ from certified.adapters.spelling import Shape, spell, tree_vote
 from certified.adapters.vote import (
     FLOAT32,
     FLOAT64,
-    HOLD_OUT,
     Vote,
+    hold_out_advice,
     prior_by_place,
     quantisation_error,
     quantised,
@@ -127,7 +127,7 @@ def voting(model: Any) -> Vote:
         if not np.isin(named, range(len(model.classes_))).all():
             raise AssumptionError(
                 "Voting numbers its classes from 0, but a member answers with other labels, as one "
-                f"that was fitted separately may. {HOLD_OUT}"
+                f"that was fitted separately may. {hold_out_advice()}"
             )
         return named.astype(np.intp)
 
@@ -159,7 +159,7 @@ def described_adaboost(model: Any) -> Vote:
         if sklearn_type(member) not in TREES:
             raise AssumptionError(
                 f"the prior covers trees only, and this AdaBoost has a {type(member).__name__} "
-                f"as a member. {HOLD_OUT}"
+                f"as a member. {hold_out_advice()}"
             )
     plain = adaboost(model)
     weighted = zip(map(_class_tree, model.estimators_), plain.weights, strict=True)
@@ -172,7 +172,7 @@ def _check_whole(model: Any) -> None:
         raise AssumptionError(
             f"the model has {len(model.estimators_)} members but n_estimators is "
             f"{model.n_estimators}, and no prior pays for picking members afterwards. Pass the "
-            f"model as it was fitted, with the weight 0 for those to leave out. {HOLD_OUT}"
+            f"model as it was fitted, with the weight 0 for those to leave out. {hold_out_advice()}"
         )
 
 
@@ -189,7 +189,7 @@ def _own_weights(values: Sequence[object]) -> list[Fraction]:
     if min(weights) < 0:
         raise AssumptionError(
             f"member {weights.index(min(weights))} of the model has a negative weight, so the "
-            f"model is not an average of its members. {HOLD_OUT}"
+            f"model is not an average of its members. {hold_out_advice()}"
         )
     return weights
 
@@ -212,7 +212,7 @@ def _soft_vote(
         if not proper.all():
             raise AssumptionError(
                 f"member {np.argwhere(~proper)[0, 1]} of the model gives probabilities that are "
-                f"negative or do not add up to 1. {HOLD_OUT}"
+                f"negative or do not add up to 1. {hold_out_advice()}"
             )
         return quantised(table)
 

@@ -15,8 +15,8 @@ from certified.adapters.rows import Matrix, Rows
 from certified.adapters.spelling import Shape, spell, tree_vote, with_leaves
 from certified.adapters.vote import (
     FLOAT64,
-    HOLD_OUT,
     Vote,
+    hold_out_advice,
     prior_by_place,
     quantisation_error,
     quantised,
@@ -76,7 +76,7 @@ def member_vote(model: TreeSum) -> Vote:
     if model.rescaled:
         raise AssumptionError(
             "this model's DART rounds its earlier trees anew in every round, so they depend on the "
-            f"round that it stopped at, and were not fixed beforehand. {HOLD_OUT}"
+            f"round that it stopped at, and were not fixed beforehand. {hold_out_advice()}"
         )
     classes = len(model.baseline)
     sizes = _scales(model)
@@ -147,7 +147,8 @@ def _scales(model: TreeSum) -> list[float]:
     sizes = [tree.scale() for tree in model.trees]
     if not sum(map(abs, [*sizes, *model.baseline])) <= _LARGEST_SCORE:
         raise AssumptionError(
-            f"the model's leaves are not finite, or so large that a sum may overflow. {HOLD_OUT}"
+            "the model's leaves are not finite, or so large that a sum may overflow. "
+            f"{hold_out_advice()}"
         )
     return sizes
 

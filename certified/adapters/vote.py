@@ -7,18 +7,21 @@ from fractions import Fraction
 import numpy as np
 
 from certified.adapters.rows import Rows
+from certified.caller import option
 from certified.errors import AssumptionError
 from certified.evidence.table import SOFT_TOTAL, Array
 from certified.evidence.trees import Tree
 from certified.exact.rounding import to_decimal
-
-HOLD_OUT = 'Certify it on rows that it never saw, with seen_by="nobody".'
 
 FLOAT32 = Fraction(1, 2**24)
 FLOAT64 = Fraction(1, 2**53)
 
 # The first this many places of a sequence share half of the prior.
 _EARLY_PLACES = 32
+
+
+def hold_out_advice() -> str:
+    return f"Certify it on rows that it never saw, with {option('seen_by', 'nobody')}."
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ def rounding_error(operations: int, unit: Fraction) -> Fraction:
     This is the usual n·u/(1 − n·u), where no term passes through more than n roundings.
     """
     if 2 * operations * unit > 1:
-        raise AssumptionError(f"the model adds up too many terms for its precision. {HOLD_OUT}")
+        raise AssumptionError(
+            f"the model adds up too many terms for its precision. {hold_out_advice()}"
+        )
     return operations * unit / (1 - operations * unit)
 
 
@@ -68,7 +73,7 @@ def short_slack(slack: Fraction) -> Fraction:
     rounded = Fraction(to_decimal(slack, 2, "upper"))
     if rounded >= 1:
         raise AssumptionError(
-            f"the model's scores are no larger than its rounding errors. {HOLD_OUT}"
+            f"the model's scores are no larger than its rounding errors. {hold_out_advice()}"
         )
     return rounded
 
@@ -76,7 +81,7 @@ def short_slack(slack: Fraction) -> Fraction:
 def slack_of(vote: Vote) -> Fraction:
     total = sum(vote.weights)
     if total == 0:
-        raise AssumptionError(f"the model gives every class the same score. {HOLD_OUT}")
+        raise AssumptionError(f"the model gives every class the same score. {hold_out_advice()}")
     return short_slack(vote.error / total)
 
 
@@ -126,5 +131,5 @@ def refuse_gaps(gaps: Array, allowed: float, first_row: int) -> None:
         raise AssumptionError(
             f"on row {first_row + beyond[0]} (from 0) the model's predict differs from what its "
             f"parts give by {gaps[beyond[0]]:.3g}, and rounding explains only {allowed:.3g}, so a "
-            f"certificate of the parts would not be about this model. {HOLD_OUT}"
+            f"certificate of the parts would not be about this model. {hold_out_advice()}"
         )

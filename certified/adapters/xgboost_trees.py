@@ -12,7 +12,7 @@ import numpy as np
 from certified.adapters.rows import Rows, column_names, declared_categories, dense
 from certified.adapters.spelling import Shape
 from certified.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.adapters.vote import FLOAT32, HOLD_OUT
+from certified.adapters.vote import FLOAT32, hold_out_advice
 from certified.errors import AssumptionError, InputError
 from certified.evidence.table import Array
 from certified.evidence.trees import Split
@@ -59,16 +59,18 @@ def tree_sum(model: Any, sample: Rows) -> TreeSum:
     if booster["name"] == "gblinear" or objective not in _OBJECTIVES:
         raise AssumptionError(
             f"XGBoost's {booster['name']} with the objective {objective} is not known to be a sum "
-            f"of trees. {HOLD_OUT}"
+            f"of trees. {hold_out_advice()}"
         )
     forest = booster.get("gbtree", booster)["model"]
     if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in forest["trees"]):
-        raise AssumptionError(f"this model's leaves are vectors (multi_strategy). {HOLD_OUT}")
+        raise AssumptionError(
+            f"this model's leaves are vectors (multi_strategy). {hold_out_advice()}"
+        )
 
     best = learner["attributes"].get("best_iteration")
     count = len(forest["trees"]) if best is None else forest["iteration_indptr"][int(best) + 1]
     if count == 0:
-        raise AssumptionError(f"this model has no trees. {HOLD_OUT}")
+        raise AssumptionError(f"this model has no trees. {hold_out_advice()}")
     # DART's factors depend on the last round, and a voter must not. A product of two float32 values
     # is exact in float64, so the factor cancels exactly when a tree is divided by its largest leaf.
     factors = _floats(booster.get("weight_drop", [1.0] * count))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from certified.caller import option, worded
 from certified.certificate.ledger import Json, build_ledger
 from certified.errors import AssumptionError
 from certified.evidence.canonical import json_digest
@@ -28,8 +29,9 @@ def check_prior(prior: Prior, seen_by: str) -> None:
     if seen_by == "model" and prior.kind == "uniform":
         raise AssumptionError(
             "these voters were grown on these rows, so a uniform prior over the columns was not "
-            "fixed beforehand. Give --prior with each voter's mass among all voters that could "
-            "have been grown, certify the fitted model with --model, or hold some rows out"
+            f"fixed beforehand. Give {option('prior')} with each voter's mass among all voters "
+            "that could have been grown, certify the fitted model with "
+            f"{worded(command='--model', python='certify()')}, or hold some rows out"
         )
 
 

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
+from certified.caller import option
 from certified.errors import AssumptionError
 from certified.evidence.summary import Evidence
 from certified.evidence.weights import DeclaredPosterior, Posterior
@@ -24,7 +25,7 @@ def build_ledger(
     if settings.interval and settings.method == "sharp" and len(evidence.coding.classes) == 1:
         raise AssumptionError(
             "the lower side of sharp is proved only for two classes, and these rows show one; "
-            "list both with --classes, or leave out --interval"
+            f"list both with {option('classes')}, or leave out {option('interval')}"
         )
     whole = overall_share(settings)
     scopes = [(evidence.overall, whole)]

@@ -120,7 +120,7 @@ def advice(document: Document) -> list[str]:
     if document["theorem"] not in ("sharp", "binomial", "out-of-bag"):
         tips.append("The default method, on fresh rows: it is usually much tighter.")
     if document["assumptions"]["seen_by"] != "nobody":
-        tips.append("Rows held out from all training and tuning, with --seen-by nobody.")
+        tips.append("Rows that nobody has seen, held out from all training and tuning.")
         tips.append("Simpler voters, larger margins, or weights closer to the prior.")
     return tips
 

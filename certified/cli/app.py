@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from certified import progress
+from certified.caller import is_command
 from certified.errors import CertifiedError
 
 COMMANDS = {
@@ -85,9 +85,11 @@ def main(arguments: list[str] | None = None) -> None:
         # In a process of its own, collecting among the imports' objects is a tenth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-    progress.wanted.set(True)
+    as_before = is_command.set(True)
     try:
         app(arguments, prog_name="certified")
     except CertifiedError as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
+    finally:
+        is_command.reset(as_before)

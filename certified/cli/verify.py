@@ -164,7 +164,7 @@ def _with_model(
     if verdict.status == "invalid" or not verdict.checked or (verdict.valid and not data):
         return verdict
 
-    from certified.cli.certify_model import check_model
+    from certified.cli.verify_model import check_model
 
     mismatches = check_model(document, model, *data, reading=reading, allow_pickle=pickle)
     verdict = verdict if verdict.valid else verify(document)

@@ -1,5 +1,6 @@
 """Trying each bound of the catalogue on one event."""
 
+from certified.caller import option
 from certified.certificate.ledger import CLAIM_DIGITS
 from certified.comparison.margins import Span, spans_of
 from certified.comparison.published import PROVERS
@@ -40,7 +41,7 @@ def _proof(name: str, event: Event, spans: list[Span], seen_by: str, hard: bool)
     if name in HOLD_OUT_METHODS and seen_by != "nobody":
         raise AssumptionError(f"needs rows that nobody has seen, and the {seen_by} saw these")
     if name == "averaging-fixed" and event.draws is None:
-        raise AssumptionError("needs --draws, an N chosen before the rows were seen")
+        raise AssumptionError(f"needs {option('draws')}, an N chosen before the rows were seen")
     if name == "dirichlet-margin" and not hard:
         raise AssumptionError("needs voters that each name one class")
     if name in METHODS:

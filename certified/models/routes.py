@@ -19,7 +19,7 @@ from certified.adapters.linear import LINEAR_MODELS
 from certified.adapters.pipelines import Unwrapped, refuse_fitted_steps, unwrap
 from certified.adapters.rows import Rows, blocks, checked_labels, checked_rows, take
 from certified.adapters.sklearn_votes import FORESTS, sklearn_type
-from certified.adapters.vote import HOLD_OUT, Vote, class_shares
+from certified.adapters.vote import Vote, class_shares, hold_out_advice
 from certified.certificate.certificate import Certificate
 from certified.certificate.ledger import Json
 from certified.errors import AssumptionError, InputError
@@ -66,7 +66,7 @@ def certify_model(
         return certify_hold_out(model, rows, labels, outputs, confirmed, source, settings)
 
     if outputs is None or len(outputs) < 2:
-        raise AssumptionError(f"this model does not list two classes or more. {HOLD_OUT}")
+        raise AssumptionError(f"this model does not list two classes or more. {hold_out_advice()}")
     if settings.seen_by == "model":
         refuse_fitted_steps(parts.steps, parts.final)
     case = Case(model, parts, rows, match_labels(labels, outputs, confirmed), source)

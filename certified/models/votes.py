@@ -10,9 +10,9 @@ from certified.adapters.fitted import library_errors
 from certified.adapters.rows import Rows, blocks
 from certified.adapters.spelling import columns_in_use, with_leaves
 from certified.adapters.vote import (
-    HOLD_OUT,
     Vote,
     check_agreement,
+    hold_out_advice,
     share_error,
     short_slack,
     slack_of,
@@ -94,7 +94,7 @@ def refuse_unknown_labels(labels: Labels) -> None:
     if unknown := labels.unknown():
         raise InputError(
             f"some rows have the label {unknown[0]!r}, which the model does not know, so these are "
-            f"not its training rows. {HOLD_OUT}"
+            f"not its training rows. {hold_out_advice()}"
         )
 
 
@@ -109,6 +109,7 @@ def _short_mass(tree: Tree, features: int, classes: int) -> Fraction:
     mass = tree_mass(tree, features, classes)
     if mass.denominator.bit_length() - mass.numerator.bit_length() > _MAX_CODE_BITS:
         raise AssumptionError(
-            f"a tree of {len(tree.nodes):,} nodes is too large for a certificate. {HOLD_OUT}"
+            f"a tree of {len(tree.nodes):,} nodes is too large for a certificate. "
+            f"{hold_out_advice()}"
         )
     return Fraction(to_decimal(mass, 10, "lower"))

@@ -23,7 +23,7 @@ GOOD = {"votes": [[0, 1], [1, 1], [0, 0]], "labels": [0, 1, 0], "seen_by": "weig
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"seen_by": None}, "seen-by .* is required"),
+        ({"seen_by": None}, "seen_by is required"),
         ({"seen_by": "me"}, "cannot be 'me'"),
         ({"weights": [1, math.nan]}, r"weights\[1\] must be a finite number"),
         ({"weights": [1, -1]}, r"weights\[1\] is negative"),
@@ -66,11 +66,11 @@ GOOD = {"votes": [[0, 1], [1, 1], [0, 0]], "labels": [0, 1, 0], "seen_by": "weig
         ({"range": 1, "classes": {0, 1}}, "a set has no order"),
         ({"slack": 1}, "slack must be in"),
         ({"method": "best"}, "no method called"),
-        ({"method": "averaging-fixed"}, "needs --draws"),
+        ({"method": "averaging-fixed"}, "needs draws"),
         ({"draws": 5}, "only for averaging-fixed"),
         ({"max_draws": 0}, "max-draws must be from 1"),
         ({"fit_weights": "magic"}, "boost or bound"),
-        ({"rounds": 5}, "only for --fit-weights boost"),
+        ({"rounds": 5}, 'only for fit_weights="boost"'),
     ],
 )
 def test_malformed_input(change, message):
@@ -82,7 +82,7 @@ def test_malformed_input(change, message):
     ("change", "message"),
     [
         ({"seen_by": "nobody", "fit_weights": "boost"}, "no longer seen by nobody"),
-        ({"seen_by": "model"}, "--prior"),
+        ({"seen_by": "model"}, "Give prior"),
         ({"method": "binomial"}, "only for rows that nobody has seen"),
         ({"method": "langford-seeger"}, "Gibbs risk"),
         ({"method": "schapire", "prior": [0.4, 0.6]}, "uniform prior"),

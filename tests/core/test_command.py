@@ -88,13 +88,13 @@ def test_a_float_delta_is_stated_as_it_prints():
 
 def test_a_vacuous_bound_says_what_would_help():
     text = str(certify_votes(VOTES[:4], LABELS[:4], WEIGHTS, seen_by="weights", delta=1e-9))
-    assert "vacuous" in text and "More rows" in text and "--seen-by nobody" in text
+    assert "vacuous" in text and "More rows" in text and "nobody has seen" in text
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("certify votes.csv", "--seen-by (seen_by) is required"),
+        ("certify votes.csv", "--seen-by is required"),
         ("certify absent.csv --seen-by nobody", "absent.csv"),
         ("certify votes.csv --seen-by nobody --fit-weights boost", "no longer seen by nobody"),
         ("certify votes.csv --seen-by nobody --delta 1", "delta must be in (0, 1)"),

@@ -163,7 +163,7 @@ def test_json_is_the_same_for_a_table_its_summary_and_its_certificate(run, saved
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "--seen-by (seen_by) is required"),
+        ([], "--seen-by is required"),
         (["--seen-by", "model"], "grown on these rows"),
         (["--seen-by", "nobody", "--delta", "1"], "delta must be"),
         (["--seen-by", "nobody", "--plot", "bounds.txt"], ".png, .svg or .pdf"),
