@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from certified.cli import main
+from certified.cli.app import UNFORESEEN
 
 # The workers of pytest-xdist already use every core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -37,6 +38,8 @@ def run(capsys, tmp_path, monkeypatch):
         capsys.readouterr()
         with pytest.raises(SystemExit) as stopped:
             main([str(argument) for argument in arguments])
-        return Outcome(stopped.value.code or 0, *capsys.readouterr())
+        outcome = Outcome(stopped.value.code or 0, *capsys.readouterr())
+        assert UNFORESEEN not in outcome.err
+        return outcome
 
     return run_command

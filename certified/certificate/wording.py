@@ -1,8 +1,10 @@
 """A certificate in plain sentences. Every number is rounded toward its safe side."""
 
+import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import Any
 
 from certified.exact.numbers import to_fraction
@@ -12,6 +14,8 @@ Document = Mapping[str, Any]
 
 _DIGITS = 4
 _WIDTH = 100
+_LONGEST_RUN = 5
+_NAMED_AT_EACH_END = 20
 _FEATURES_FIXED = (
     "The features, their scaling and coding (lists of categories, what counts as missing) and the "
     "list of classes were not derived from these rows or tuned on them."
@@ -153,6 +157,19 @@ def reweighting_sentence(before: Document, after: Document) -> str:
         return f"{voters:,} voters, sample error {errors}, true error {bound}"
 
     return f"Before fitting: {described(before)}.\nAfter fitting:  {described(after)}."
+
+
+def voters_sentence(names: Sequence[str], weights: Sequence[int]) -> str:
+    """Numbered columns are given as a run, so that a stray one among them stands out."""
+    voted = [printable(name) for name, weight in zip(names, weights, strict=True) if weight]
+    parts = []
+    for _, group in groupby(voted, lambda name: re.sub(r"\d+", "0", name)):
+        run = list(group)
+        parts += run if len(run) <= _LONGEST_RUN else [f"{run[0]} … {run[-1]} ({len(run):,})"]
+    if len(parts) > 2 * _NAMED_AT_EACH_END:
+        parts[_NAMED_AT_EACH_END:-_NAMED_AT_EACH_END] = ["…"]
+    count = "1 column" if len(voted) == 1 else f"{len(voted):,} columns"
+    return textwrap.fill(f"{count} voted: {', '.join(parts)}.", _WIDTH, break_on_hyphens=False)
 
 
 def printable(text: str) -> str:

@@ -3,15 +3,18 @@
 import atexit
 import gc
 import importlib
-import io
 import sys
+import traceback
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from certified.caller import is_command
+from certified.cli.console import abandon, console
 from certified.errors import CertifiedError
+
+UNFORESEEN = "an unforeseen failure"
 
 COMMANDS = {
     "demo": "Certify a boosted vote on the mushroom data that ships with the package.",
@@ -76,20 +79,34 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run the command. It always ends in SystemExit."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # The output has Greek letters, which a legacy code page cannot encode.
-            stream.reconfigure(errors="backslashreplace")
+    """Run the command. It always ends in SystemExit, with 1 only if a check failed."""
     if arguments is None:
         # In a process of its own, collecting among the imports' objects is a tenth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     as_before = is_command.set(True)
     try:
-        app(arguments, prog_name="certified")
-    except CertifiedError as error:
-        print(f"error: {error}", file=sys.stderr)
+        with console():
+            app(arguments, prog_name="certified")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            traceback.print_exc()
+        if sys.stderr is not None:
+            try:
+                print(f"error: {_cause(error)}", file=sys.stderr, flush=True)
+            except OSError:
+                abandon(sys.stderr)
         raise SystemExit(2) from None
     finally:
         is_command.reset(as_before)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, CertifiedError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory" + (f" ({error})" if str(error) else "")
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror or error}"
+    return f"{UNFORESEEN} ({type(error).__name__}: {error}). PYTHONDEVMODE=1 shows where"

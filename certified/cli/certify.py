@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from certified.certificate.wording import reweighting_sentence
+from certified.certificate.wording import reweighting_sentence, voters_sentence
 from certified.cli import claim_flags as claim
 from certified.cli import read_flags as files
 from certified.cli.certify_source import Source, certify_source
+from certified.cli.console import json_flag
 from certified.errors import InputError
-from certified.files import check_output
+from certified.files import check_output, is_stream, written_together
 from certified.readers import write_weights
 from certified.settings import DEFAULT_ROUNDS, METHODS
 from certified.theorems.inputs import DEFAULT_DELTA
@@ -101,7 +102,7 @@ def command(
         _option(_OUTPUT, metavar="FILE.html", help="Also write the report, as one HTML page."),
     ] = None,
     as_json: Annotated[
-        bool, _option(_OUTPUT, "--json", help="Print the certificate in place of its summary.")
+        bool, json_flag("Print the certificate in place of its summary.", rich_help_panel=_OUTPUT)
     ] = False,
     label: files.Label = "label",
     ignore: files.Ignore = None,
@@ -122,32 +123,42 @@ def command(
         "rounds": rounds,
     }
     reading = files.read_options(label, ignore, keep, sheet, encoding, decimal, real=bool(range))
-    output = output or Path(f"{paths[0].name.partition('.')[0]}-certificate.json")
+    name = paths[0].name.partition(".")[0].lstrip("-") or "table"
+    output = output or Path(f"{name}-certificate.json")
+    inputs = [path for path in (*paths, weights, prior, model) if path]
+    check_output(output, *inputs)
+    fitted = None
     # A model's members have no columns to name, so its new weights stay in the certificate.
-    fitted = output.with_name(f"{output.stem}-weights.csv") if fit_weights and not model else None
-    targets = [target for target in (output, fitted, report) if target]
-    for position, target in enumerate(targets):
-        check_output(target, *paths, weights, prior, model, *targets[:position])
+    if fit_weights and not model:
+        beside = Path(f"{name}-certificate") if is_stream(output) else output
+        fitted = beside.with_name(f"{beside.stem}-weights.csv")
+        check_output(fitted, output, *inputs)
+    if report:
+        check_output(report, output, fitted, *inputs)
 
     source = Source(paths, reading, weights, prior, classes, range, slack, model, allow_pickle)
     certificate, names = certify_source(source, seen_by, options)
-    comparison = ""
-    if fit_weights:
-        # Only a comparison: equal weights are refused where the prior rules a voter out.
+    remarks = [voters_sentence(names, certificate.weights or [])] if names else []
+    # Only a comparison: a pipe cannot be read again, and the prior may rule out equal weights.
+    if fit_weights and all(path.is_file() for path in inputs):
         with suppress(InputError):
             given = options | {"fit_weights": None, "rounds": None}
             before = certify_source(source, seen_by, given)[0].to_dict()
-            comparison = f"{reweighting_sentence(before, certificate.to_dict())}\n\n"
+            remarks.append(reweighting_sentence(before, certificate.to_dict()))
 
-    if fitted:
-        write_weights(fitted, names, certificate.weights or [])
-    certificate.save(output)
-    if report:
-        from certified.report import write_report
+    with written_together():
+        if fitted:
+            write_weights(fitted, names, certificate.weights or [])
+        certificate.save(output)
+        if report:
+            from certified.report import write_report
 
-        write_report(certificate, report, name=output)
-    print(certificate.to_json() if as_json else f"{certificate}\n\n{comparison}", end="")
+            write_report(certificate, report, name=output)
+    print(certificate.to_json() if as_json else f"{certificate}\n\n", end="", flush=True)
+    prose = sys.stderr if as_json else sys.stdout
+    for remark in remarks:
+        print(remark, end="\n\n", file=prose)
     written = {"the certificate": output, "the weights to deploy": fitted, "the report": report}
     for what, path in written.items():
         if path:
-            print(f"Wrote {what} to {path}", file=sys.stderr if as_json else sys.stdout)
+            print(f"Wrote {what} to {path}", file=prose)

@@ -10,6 +10,7 @@ import typer
 from certified.certificate.document import FORMAT
 from certified.cli import claim_flags as claim
 from certified.cli import read_flags as files
+from certified.cli.console import json_flag
 from certified.comparison.api import (
     compare_certificate,
     compare_table,
@@ -42,9 +43,7 @@ def command(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw the bounds, as PNG, SVG or PDF.")
     ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print a list of theorems and their upper bounds.")
-    ] = False,
+    as_json: Annotated[bool, json_flag("Print a list of theorems and their upper bounds.")] = False,
     draws: Annotated[
         int | None, typer.Option(metavar="N", help="For averaging-fixed: the N chosen in advance.")
     ] = None,

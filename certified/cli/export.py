@@ -14,6 +14,7 @@ from certified.certificate.exports import (
     in_toto_statement,
     model_index,
 )
+from certified.cli.console import print_for_programs
 from certified.errors import InputError
 from certified.files import check_output, write_atomically
 
@@ -71,6 +72,7 @@ def command(
         print(f"error: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
     if output is None:
+        print_for_programs()
         print(text, end="")
     else:
         write_atomically(output, text)

@@ -4,8 +4,7 @@ import json
 import textwrap
 from typing import Annotated
 
-import typer
-
+from certified.cli.console import json_flag
 from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.theorem import Theorem
 
@@ -19,7 +18,7 @@ An input in brackets is searched when it is left out. delta defaults to 0.05."""
 
 
 def command(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, json_flag("Print JSON.")] = False,
 ) -> None:
     """List every bound, with its inputs in order, what it bounds and its source."""
     if as_json:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from certified.cli.console import json_flag
 from certified.errors import InputError
 from certified.lemmas.lemma import Report
 from certified.lemmas.scripts import load, shipped_scripts
@@ -23,7 +24,7 @@ def command(
     list_only: Annotated[
         bool, typer.Option("--list", help="Show each lemma's name and source, and check nothing.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    as_json: Annotated[bool, json_flag("Print a JSON list.")] = False,
 ) -> None:
     """Check the lemmas symbolically, and say how far each is checked and what it assumes.
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from certified.cli.console import json_flag
 from certified.cli.read_flags import DecimalMark, Encoding, Ignore, Keep, Label, Sheet, read_options
 from certified.errors import InputError
 from certified.files import check_output, write_atomically
@@ -40,7 +41,7 @@ def command(
     evidence: EvidenceFiles = None,
     model: ModelFile = None,
     allow_pickle: AllowPickle = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
+    as_json: Annotated[bool, json_flag("Print the verdict as JSON.")] = False,
     copy: Annotated[
         Path | None,
         typer.Option(

@@ -5,7 +5,7 @@ from pathlib import Path
 from certified.coq.claims import Claim
 from certified.coq.source import AUDIT, certificate_source
 from certified.errors import InputError
-from certified.files import proofs_folder, write_atomically
+from certified.files import proofs_folder, write_atomically, written_together
 
 BUILD_FILES = ("axioms.txt", "_CoqProject", "Makefile")
 
@@ -32,11 +32,10 @@ def write_folder(claim: Claim, folder: Path) -> None:
     except OSError as error:
         raise InputError(f"cannot write {folder}: {error.strerror or error}") from error
     try:
-        for name, content in files.items():
-            write_atomically(folder / name, content)
+        with written_together():
+            for name, content in files.items():
+                write_atomically(folder / name, content)
     except BaseException:
-        for name in files:
-            (folder / name).unlink(missing_ok=True)
         if not existed:
             folder.rmdir()
         raise

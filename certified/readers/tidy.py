@@ -1,13 +1,13 @@
 """A plain copy of a table, for the verifier, whose own reader knows only plain files."""
 
 import csv
-import io
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 
 from certified.evidence.table import Array
-from certified.files import PathLike, atomic_writer
+from certified.files import PathLike
 from certified.readers.options import ReadOptions
 from certified.readers.tables import read_table
 
@@ -15,8 +15,7 @@ from certified.readers.tables import read_table
 def tidy_copy(path: PathLike, options: ReadOptions, target: PathLike) -> None:
     """Write the table as UTF-8 CSV with a `label` column. It is for programs, so not escaped."""
     table = read_table(path, options)
-    with atomic_writer(target) as stream:
-        text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
+    with Path(target).open("w", encoding="utf-8", errors="replace", newline="") as text:
         writer = csv.writer(text)
         writer.writerow([*range(table.voters), "label"])
         for chunk in table.chunks():
@@ -26,7 +25,6 @@ def tidy_copy(path: PathLike, options: ReadOptions, target: PathLike) -> None:
                 votes, labels = symbols[votes], symbols[labels]
             cells = np.column_stack([_cells(votes, options.real), _cells(labels, exact=False)])
             writer.writerows(cells.tolist())
-        text.detach()
 
 
 def _cells(values: Array, exact: bool) -> Array:

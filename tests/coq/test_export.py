@@ -99,12 +99,11 @@ def test_nothing_is_overwritten(run, output):
 
 
 def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
-    def write(path, content):
-        if path.name == "Certificate.v":
-            raise InputError("the disk is full")
-        path.write_bytes(content)
+    def sync(descriptor):
+        if len(list((tmp_path / "out").iterdir())) > 3:
+            raise OSError("the disk is full")
 
-    monkeypatch.setattr(folder, "write_atomically", write)
+    monkeypatch.setattr("os.fsync", sync)
     with pytest.raises(InputError, match="full"):
         folder.write_folder(VOTE, tmp_path / "out")
     assert not any(tmp_path.iterdir())

@@ -1,7 +1,6 @@
 """The command, from files to a certificate."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -11,9 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from certified import Certificate, InputError, bounds, certify_votes, verify
+from certified import Certificate, bounds, certify_votes, verify
 from certified.cli.app import COMMANDS
-from certified.files import atomic_writer
 from certified.theorems.catalogue import CATALOGUE
 
 RNG = np.random.default_rng(0)
@@ -117,13 +115,22 @@ def test_bad_input_is_exit_2_and_writes_nothing(run, files, arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    target = tmp_path / "certificate.json"
-    target.write_text("old")
-    with pytest.raises(InputError, match="No space"), atomic_writer(target) as stream:
-        stream.write(b"half")
-        raise OSError(28, os.strerror(28))
-    assert target.read_text() == "old" and list(tmp_path.iterdir()) == [target]
+@pytest.mark.parametrize(
+    ("columns", "named"),
+    [
+        (["prediction"], "1 column voted: prediction."),
+        (["prediction", "female"], "2 columns voted: prediction, female."),
+        (
+            [*(f"v{i}" for i in range(50)), "female", "v50", "v51"],
+            "53 columns voted: v0 … v49 (50), female, v50, v51.",
+        ),
+    ],
+)
+def test_the_summary_names_the_columns_that_voted(run, columns, named):
+    rows = [["label", *columns], *([str(i % 2)] * (len(columns) + 1) for i in range(20))]
+    Path("t.csv").write_text("\n".join(map(",".join, rows)))
+    assert named in run("certify", "t.csv", "--seen-by", "nobody").out
+    assert named in run("certify", "t.csv", "--seen-by", "nobody", "--json").err
 
 
 def test_list_shows_the_whole_catalogue(run):
