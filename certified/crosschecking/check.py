@@ -62,6 +62,11 @@ def crosscheck(
     notes = [f"in {count:,} calls the function {note}." for note, count in hunt.notes.items()]
     if hunt.skipped:
         notes.append(f"{hunt.skipped:,} inputs were left out, as they are like those that hung.")
+    if worker.may_deadlock and worker.hung:
+        notes.append(
+            "other threads were running when the function's process was forked, so a hang may "
+            "come from a lock that one of them held. The command runs it without them."
+        )
     if hunt.out_of_time:
         notes.append(
             f"the limit of {hunt.seconds:.3g} s cut the run short of its {budget:,} inputs."

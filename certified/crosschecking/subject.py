@@ -5,15 +5,20 @@ import builtins
 import importlib
 import inspect
 import math
+import pickle
 import runpy
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from certified.caller import worded
 from certified.crosschecking.targets import Case, Target
 from certified.errors import InputError
 from certified.exact.numbers import shown
@@ -21,6 +26,10 @@ from certified.exact.numbers import shown
 Function = Callable[..., object]
 
 _MODULES = {"math": (math, "import math"), "np": (np, "import numpy as np")}
+# The second is a script's name in the workers of a pool that does not fork.
+_SCRIPTS = ("__main__", "__mp_main__")
+_LIBRARIES = {"certified", *sys.stdlib_module_names}
+_BY_NAME = 'define it in a module, and name it as "MODULE:FUNCTION"'
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,37 @@ class Subject:
     def is_file(self) -> bool:
         return self.source.endswith(".py") or any(mark in self.source for mark in "/\\")
 
+    @property
+    def in_memory(self) -> bool:
+        return self.function is not None or self.source in sys.modules
+
+    def pickled(self) -> bytes:
+        """For a fresh interpreter, which does not run the caller's script."""
+        sent = self
+        if self.source in _SCRIPTS:
+            with suppress(AttributeError):
+                sent = replace(self, function=attrgetter(self.attribute)(sys.modules["__main__"]))
+        if sent.function is None:
+            return pickle.dumps(sent)
+        import cloudpickle  # type: ignore[import-untyped]
+
+        home = inspect.getmodule(sent.function)
+        registered = cloudpickle.list_registry_pickle_by_value()
+        if home and _is_users(home) and home.__name__ not in registered:
+            # Importing it afresh would lose the values that the caller has given its globals.
+            with suppress(Exception):
+                cloudpickle.register_pickle_by_value(home)
+                try:
+                    return bytes(cloudpickle.dumps(sent))
+                finally:
+                    cloudpickle.unregister_pickle_by_value(home)
+        try:
+            return bytes(cloudpickle.dumps(sent))
+        except Exception as error:
+            raise InputError(
+                f"{self.name} cannot be sent to another process ({describe(error)}); {_BY_NAME}"
+            ) from None
+
     def load(self) -> Function:
         """This runs the user's code, so only the worker calls it."""
         if self.function is not None:
@@ -51,6 +91,13 @@ class Subject:
                 sys.path.insert(0, str(Path.cwd()))
                 importlib.invalidate_caches()
                 found = importlib.import_module(self.source)
+        except SystemExit as error:
+            raise InputError(
+                f"cannot import {self.source}: it runs as a script and exits ({describe(error)}); "
+                'put that part under if __name__ == "__main__":'
+            ) from None
+        except InputError as error:
+            raise InputError(f"cannot import {self.source}: {error}") from None
         except BaseException as error:
             raise InputError(f"cannot import {self.source}: {describe(error)}") from None
         for part in self.attribute.split("."):
@@ -81,6 +128,25 @@ class _Names:
         self.__dict__.update(names)
 
 
+def _is_users(module: ModuleType) -> bool:
+    """Whether it is neither an installed library nor the standard one."""
+    installed = {"site-packages", "dist-packages"} & set(
+        Path(getattr(module, "__file__", None) or "").parts
+    )
+    return not installed and module.__name__.partition(".")[0] not in _LIBRARIES
+
+
+def unpickled(data: bytes) -> Subject:
+    """This may run the user's code, so only the worker calls it."""
+    try:
+        subject: Subject = pickle.loads(data)
+    except BaseException as error:
+        raise InputError(
+            f"the function cannot be rebuilt in another process ({describe(error)}); {_BY_NAME}"
+        ) from None
+    return subject
+
+
 def subject_of(function: Function | str) -> Subject:
     if isinstance(function, str):
         source, _, attribute = function.rpartition(":")
@@ -96,7 +162,7 @@ def subject_of(function: Function | str) -> Subject:
         raise InputError(f"there is nothing to call: {shown(function)} is not a function")
     module = str(getattr(function, "__module__", ""))
     name = str(getattr(function, "__name__", type(function).__name__))
-    importable = module != "__main__" and getattr(sys.modules.get(module), name, None) is function
+    importable = module not in _SCRIPTS and getattr(sys.modules.get(module), name, None) is function
     return Subject(module if importable else "", name, function)
 
 
@@ -128,9 +194,11 @@ def default_call(function: Function, target: Target) -> str:
             return f"f({', '.join(f'{name}={name}' for name in keywords)})"
         signature.bind(*keywords)
     except TypeError:
+        call = f'"f({", ".join(keywords)})"'
         raise InputError(
             f"the function takes ({', '.join(parameters)}), but {target.name} has the inputs "
-            f'({", ".join(keywords)}); say how to call it, as in --call "f({", ".join(keywords)})"'
+            f"({', '.join(keywords)}); say how to call it, as in "
+            + worded(command=f"--call {call}", python=f"call={call}")
         ) from None
     return f"f({', '.join(keywords)})"
 
@@ -151,9 +219,11 @@ def check_call(call: str, target: Target, fixed: list[str]) -> None:
     if "f" not in used:
         raise InputError(f"the call must use f for the function, {example}: {call!r}")
     if missing := [name for name in keywords if name not in used and name not in fixed]:
+        name = missing[0]
+        setting = worded(command=f"--where {name}=VALUE", python=f'where={{"{name}": VALUE}}')
         raise InputError(
-            f"the call leaves out {missing[0]}; pass it, or if the function has it built in, "
-            f"give its value with --where {missing[0]}=VALUE"
+            f"the call leaves out {name}; pass it, or if the function has it built in, "
+            f"give its value with {setting}"
         )
 
 

@@ -1,23 +1,26 @@
 """Calling the function in another process, so that nothing that it does can end the run."""
 
 import faulthandler
-import multiprocessing
+import io
 import os
-import pickle
 import signal
 import sys
 import tempfile
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
+from certified.caller import is_command
+from certified.crosschecking.process import Child, can_fork, end_with_parent
 from certified.crosschecking.returned import Reply, interpret
-from certified.crosschecking.subject import Subject, caller, default_call, describe
+from certified.crosschecking.subject import Subject, caller, default_call, describe, unpickled
 from certified.crosschecking.targets import TARGETS, Case, Target
-from certified.errors import InputError
+from certified.errors import CertifiedError, InputError
 
 IMPORT_SECONDS = 120
 
@@ -25,18 +28,39 @@ IMPORT_SECONDS = 120
 _WAITING = 2
 _GRACE_SECONDS = 0.5
 _BATCH_SECONDS = 0.25
-# Only a forked process can call a lambda or a closure.
-_START_METHOD = "fork" if hasattr(os, "fork") else "spawn"
+
+# What this worker is importing: a script that cross-checks itself would never stop.
+_importing: set[str] = set()
 
 
 class Worker:
     """A process that holds the function. It is replaced when it dies or stops answering."""
 
     def __init__(self, subject: Subject, target: Target, call: str | None) -> None:
-        self._arguments = (subject, target.name, call)
-        self._process: Any = None
+        threaded = threading.active_count() > 1
+        # Only a fork has the function exactly as the caller has it. But it also has the locks that
+        # other threads hold, so beside threads it is kept for what is in memory already.
+        self._fork = can_fork() and (subject.in_memory or not threaded)
+        if subject.source in _importing and not (self._fork and subject.in_memory):
+            raise InputError(
+                "importing it starts this cross-check again; put that call under "
+                'if __name__ == "__main__":'
+            )
+        self.may_deadlock = self._fork and threaded
+        self._subject = subject
+        self._serve = partial(
+            _serve,
+            subject if self._fork else subject.pickled(),
+            subject.source,
+            target.name,
+            call,
+            is_command.get(),
+            signal.getsignal(signal.SIGINT) == signal.SIG_DFL,
+        )
+        self._child: Child | None = None
         self.call = call or ""
         self.slowest = 0.0
+        self.hung = False
 
     def __enter__(self) -> "Worker":
         try:
@@ -51,66 +75,54 @@ class Worker:
 
     def ask(self, cases: list[Case], seconds: float) -> Iterator[Reply]:
         """Replies to the first one or more of the cases. They end at a hang, or after a while."""
-        if self._process is None:
-            self._start()
+        child = self._child or self._start()
         more = True
         try:
-            self._pipe.send((cases, seconds))
+            child.pipe.send((cases, seconds))
             while more:
-                if not self._pipe.poll(_WAITING * seconds + _GRACE_SECONDS):
+                if not child.pipe.poll(_WAITING * seconds + _GRACE_SECONDS):
                     self._stop()
+                    self.hung = True
                     yield _hang(seconds)
                     return
-                reply, duration, more = self._pipe.recv()
+                reply, duration, more = child.pipe.recv()
+                self.hung |= reply.hung
                 if not reply.hung:
                     self.slowest = max(self.slowest, duration)
                 yield reply
         except (EOFError, OSError):
-            yield Reply(failure=f"ended its process: {self._ending()}")
+            ending = child.ending(_GRACE_SECONDS)
+            self._stop()
+            yield Reply(failure=f"ended its process: {ending}")
 
-    def _start(self) -> None:
-        subject = self._arguments[0]
-        if _START_METHOD != "fork":
-            try:
-                pickle.dumps(subject)
-            except Exception:
-                raise InputError(
-                    f"{subject.name} cannot be sent to another process on this system; "
-                    "define it at the top level of a module"
-                ) from None
-        context: Any = multiprocessing.get_context(_START_METHOD)
-        self._pipe, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs, self._pipe, *self._arguments))
-        with warnings.catch_warnings():
-            # Python warns of any fork beside a thread. A child that deadlocks is timed out.
-            warnings.simplefilter("ignore", DeprecationWarning)
-            process.start()
-        self._process = process
-        theirs.close()
-        problem = f"cannot import {subject.source or subject.name}"
-        if not self._pipe.poll(IMPORT_SECONDS):
-            raise InputError(f"{problem}: it was still running after {IMPORT_SECONDS} seconds")
+    def _start(self) -> Child:
+        problem = "no process could be started for the function"
         try:
-            ready = self._pipe.recv()
-        except (EOFError, OSError):
-            raise InputError(f"{problem}: it ended its process ({self._ending()})") from None
-        if isinstance(ready, InputError):
-            raise ready
-        self.call = ready
-
-    def _ending(self) -> str:
-        self._process.join(_GRACE_SECONDS)
-        code = self._process.exitcode or 0
-        self._stop()
-        return f"exit status {code}" if code >= 0 else f"signal {-code}, {signal.strsignal(-code)}"
+            child = self._child = Child(self._serve, fork=self._fork)
+        except OSError as error:
+            raise CertifiedError(f"{problem}: {error}") from None
+        # The first message tells our own start-up from the user's import.
+        _await(child, problem, CertifiedError)
+        source = self._subject.source or self._subject.name
+        self.call = _await(child, f"cannot import {source}", InputError)
+        return child
 
     def _stop(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.join()
-            self._process.close()
-            self._pipe.close()
-            self._process = None
+        if self._child is not None:
+            self._child.stop()
+            self._child = None
+
+
+def _await(child: Child, problem: str, blamed: type[CertifiedError]) -> str:
+    try:
+        if not child.pipe.poll(IMPORT_SECONDS):
+            raise blamed(f"{problem}: it was still running after {IMPORT_SECONDS} seconds")
+        message: str | InputError = child.pipe.recv()
+    except (EOFError, OSError):
+        raise blamed(f"{problem}: it ended its process ({child.ending(_GRACE_SECONDS)})") from None
+    if isinstance(message, InputError):
+        raise message
+    return message
 
 
 def _hang(seconds: float) -> Reply:
@@ -122,15 +134,26 @@ class _TimeUp(BaseException):
 
 
 def _serve(
-    pipe: Connection, parents: Connection, subject: Subject, name: str, call: str | None
+    subject: Subject | bytes,
+    source: str,
+    name: str,
+    call: str | None,
+    command: bool,
+    interrupt_kills: bool,
+    pipe: Connection,
 ) -> None:
-    parents.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with_parent()
+    # A parent that lives through Ctrl-C stops this process itself.
+    signal.signal(signal.SIGINT, signal.SIG_DFL if interrupt_kills else signal.SIG_IGN)
+    is_command.set(command)
     target = TARGETS[name]
     with tempfile.TemporaryFile(buffering=0) as output:
         _capture(output)
+        pipe.send("started")
         try:
-            function = subject.load()
+            _importing.add(source)
+            function = (unpickled(subject) if isinstance(subject, bytes) else subject).load()
+            _importing.clear()
             call = call or default_call(function, target)
         except InputError as error:
             pipe.send(error)
@@ -167,12 +190,13 @@ def _observed(
 
 
 def _capture(output: BinaryIO) -> None:
-    """Send all output to a file, that of compiled code too."""
+    """Send all output to a file, that of compiled code too, and give no input."""
     faulthandler.disable()
     for descriptor in (1, 2):
         os.dup2(output.fileno(), descriptor)
     stream = open(1, "w", encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
     sys.stdout = sys.stderr = stream
+    sys.stdin = io.StringIO()
 
 
 def _printed(output: BinaryIO) -> bool:

@@ -1,6 +1,5 @@
 """Whatever the function does is reported, and the run goes on."""
 
-import multiprocessing
 import os
 import signal
 import sys
@@ -13,8 +12,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from certified import InputError, crosscheck
-from certified.crosschecking import worker
+from certified import crosscheck
 from certified.testing import assert_sound
 from tests.crosscheck import faulty
 
@@ -28,7 +26,6 @@ def at_risk_one(action, timeout=600):
         timeout=timeout,
     )
     assert result.counts["safe"] + result.counts["loose"] > 20
-    assert not multiprocessing.active_children()
     return result
 
 
@@ -135,13 +132,6 @@ def test_a_run_that_time_cuts_short_says_so():
     result = crosscheck(lambda q, c: time.sleep(0.05) or 1.0, "kl-upper", seconds=0.1, timeout=600)
     assert result.tried < 64
     assert "cut the run short" in str(result)
-
-
-def test_without_fork_a_named_function_works_and_a_lambda_is_refused(monkeypatch):
-    monkeypatch.setattr(worker, "_START_METHOD", "spawn")
-    assert crosscheck(faulty.midpoint, "kl-upper", budget=40, timeout=600).counts["unsafe"]
-    with pytest.raises(InputError, match="top level of a module"):
-        crosscheck(lambda q, c: 1.0, "kl-upper")
 
 
 def test_assert_sound():
