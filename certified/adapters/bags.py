@@ -13,7 +13,7 @@ from certified.evidence.table import Array
 
 _SAME_ROWS = (
     "Out-of-bag bounds need exactly the rows and labels that the model was fitted on, in the same "
-    'order and without sample weights. For rows that it never saw, use seen_by="nobody".'
+    "order and without sample weights."
 )
 
 
@@ -23,7 +23,8 @@ def out_of_bag_rows(model: Any, rows: Rows, labels: Array) -> Array:
     count = count_rows(rows)
     if count != model._n_samples:
         raise AssumptionError(
-            f"the model was fitted on {model._n_samples} rows, and here are {count}. {_SAME_ROWS}"
+            f"the model was fitted on {model._n_samples} rows, and here are {count}. {_SAME_ROWS} "
+            f"{hold_out_advice()}"
         )
     samples = model.estimators_samples_
     if len(samples) != len(model.estimators_):
@@ -37,7 +38,7 @@ def out_of_bag_rows(model: Any, rows: Rows, labels: Array) -> Array:
         if not _replays(member, member.apply(drawn), labels[sample]):
             raise AssumptionError(
                 f"tree {index} was not grown on the rows that it would have drawn from these. "
-                f"{_SAME_ROWS}"
+                f"{_SAME_ROWS} {hold_out_advice()}"
             )
         left_out[:, index] = np.bincount(sample, minlength=count) == 0
     return left_out

@@ -8,6 +8,7 @@ from certified.adapters.fitted import package_of
 from certified.adapters.rows import Rows
 from certified.adapters.tree_sums import TreeSum, described_vote, member_vote
 from certified.adapters.vote import Vote, hold_out_advice
+from certified.caller import option
 from certified.errors import AssumptionError
 
 Kind = tuple[str, str]
@@ -17,6 +18,7 @@ _TREE_SUMS: dict[Kind, Callable[[Any, Rows], TreeSum]] = {
     ("sklearn", "HistGradientBoostingClassifier"): sklearn_boosting.hist_gradient_boosting,
     ("xgboost", "XGBClassifier"): xgboost_trees.tree_sum,
     ("xgboost", "XGBRFClassifier"): xgboost_trees.tree_sum,
+    ("xgboost", "Booster"): xgboost_trees.tree_sum,
     ("lightgbm", "LGBMClassifier"): lightgbm_trees.tree_sum,
     ("lightgbm", "Booster"): lightgbm_trees.tree_sum,
 }
@@ -43,12 +45,12 @@ def vote_of_members(model: Any, sample: Rows) -> Vote:
         return adapt(model)
     if hasattr(model, "best_estimator_"):
         raise AssumptionError(
-            f"if this {type(model).__name__} never saw these rows, pass its best_estimator_. If it "
-            f"did, it chose more than weights. {hold_out_advice()}"
+            f"if this {type(model).__name__} never saw these rows, certify its best_estimator_. "
+            f"If it did, it chose more than weights. {hold_out_advice()}"
         )
     raise AssumptionError(
-        f'a {type(model).__name__} is not known to be a vote of members, as seen_by="weights" '
-        f"needs. {hold_out_advice()}"
+        f"a {type(model).__name__} is not known to be a vote of members, as "
+        f"{option('seen_by', 'weights')} needs. {hold_out_advice()}"
     )
 
 
@@ -61,8 +63,9 @@ def vote_of_trees(model: Any, sample: Rows) -> Vote:
     if hasattr(model, "best_estimator_"):
         raise AssumptionError(
             f"this {type(model).__name__} tuned its model on these rows. Its best_estimator_ may "
-            "be certified on them if that is a tree, boosted trees or a linear model, and no "
-            f"pipeline step was tuned; a tuned forest may not. {hold_out_advice()}"
+            "be certified on them if that is a tree, boosted trees or a linear model, and neither "
+            "a pipeline step nor the coding of a column was tuned; a tuned forest may not. "
+            f"{hold_out_advice()}"
         )
     raise AssumptionError(
         f"no theorem here covers a {type(model).__name__} on its own training rows, only trees, "

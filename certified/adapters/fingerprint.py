@@ -6,17 +6,22 @@ Certificates carry this digest, so the encoding must not change.
 
 import hashlib
 import json
+import pickle
+from contextlib import suppress
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from certified.adapters import lightgbm_trees, xgboost_trees
+from certified.adapters import lightgbm_trees, xgboost_models
+from certified.adapters.contents import objects_in
 from certified.adapters.fitted import is_booster, package_of
 
 # A memory address that text vectorizers note on first use, and a stamp that saving adds.
 _PASSING = ("_stop_words_id", "_sklearn_version")
+# Their objects come back from a pickle as they went in.
+_STEADY = ("builtins", "lightgbm", "numpy", "pandas", "scipy", "sklearn", "xgboost")
 
 
 def fingerprint(model: object) -> str | None:
@@ -30,6 +35,19 @@ def fingerprint(model: object) -> str | None:
         return None
 
 
+def lasting_fingerprint(model: object) -> str | None:
+    """That of the model once it is saved and loaded, which changes CatBoost's state, for one."""
+    with suppress(Exception):
+        if any(map(_restores_itself, objects_in(model))):
+            return fingerprint(pickle.loads(pickle.dumps(model))) or fingerprint(model)
+    return fingerprint(model)
+
+
+def _restores_itself(value: object) -> bool:
+    owners = (kind for kind in type(value).__mro__ if "__setstate__" in vars(kind))
+    return any(owner.__module__.partition(".")[0] not in _STEADY for owner in owners)
+
+
 def _boosted_content(model: Any) -> object:
     """What XGBoost's and LightGBM's own files keep, which is the same for wrapper and Booster."""
     if is_booster(model, "lightgbm"):
@@ -37,7 +55,7 @@ def _boosted_content(model: Any) -> object:
         header.pop("tree_sizes", None)
         return ["lightgbm", header, trees, json.dumps(model.pandas_categorical or [], default=str)]
     if is_booster(model, "xgboost"):
-        learner = xgboost_trees.learner_of(model)
+        learner = xgboost_models.learner_of(model)
         learner["attributes"] = learner["attributes"].get("best_iteration")
         return ["xgboost", json.dumps(learner, sort_keys=True)]
     # The files drop these settings, and a model that is loaded from one is then another model.

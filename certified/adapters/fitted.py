@@ -1,20 +1,23 @@
 """Any fitted classifier behind one interface: its name, its classes and its predictions."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from certified.adapters import lightgbm_trees, xgboost_trees
+from certified.adapters import lightgbm_trees, xgboost_models
 from certified.adapters.rows import Rows, column_names, count_rows, pick, take
+from certified.adapters.vote import CUT_SCORES
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.evidence.table import Array, as_array
 
 _LIBRARIES = {"sklearn": "scikit-learn"}
+_NAME_LISTS = ("feature_names_in_", "feature_names_", "feature_name_")
 _PROBED_ROWS, _PROBED_CLASSES = 512, 3
 
 
@@ -76,6 +79,10 @@ def is_booster(model: object, package: str) -> bool:
     return package_of(model) == package and type(model).__name__ == "Booster"
 
 
+def is_xgboost_classifier(model: object) -> bool:
+    return package_of(model) == "xgboost" and type(model).__name__ in xgboost_models.CLASSIFIERS
+
+
 def fitted(model: Any) -> Fitted:
     """Refuse what is not a fitted classifier with one output."""
     name, package = type(model).__name__, package_of(model)
@@ -91,14 +98,25 @@ def fitted(model: Any) -> Fitted:
             model, library, version, outputs, _columns(model), model.num_feature(), predict
         )
     if is_booster(model, "xgboost"):
-        model = xgboost_trees.classifier_from_booster(model)
+        with library_errors():
+            xgboost_models.check_classifier(model)
+            view = xgboost_models.as_classifier(model)
+        predict = partial(xgboost_models.predicted_class, view)
+        outputs = view.classes_.tolist()
+        return Fitted(model, library, version, outputs, _columns(view), _width(view), predict)
     _check_fitted_classifier(model)
-    classes = getattr(model, "classes_", None)
+    if is_xgboost_classifier(model):
+        xgboost_models.check_classifier(model)
+    if package == "lightgbm" and name == "LGBMClassifier" and callable(model.objective_):
+        raise InputError(
+            f"under a custom objective, an LGBMClassifier predicts raw scores. {CUT_SCORES}"
+        )
+    classes = _listed(model, "classes_")
     if classes is not None and any(np.ndim(label) for label in classes):
         raise InputError(f"this {name} predicts several labels for each row, and not one class")
-    known = None if classes is None else as_array(classes, "classes_").tolist()
-    width = getattr(model, "n_features_in_", None)
-    return Fitted(model, library, version, known, _columns(model), width, model.predict)
+    plain = (label.item() if isinstance(label, np.generic) else label for label in classes or ())
+    known = list(plain) or None
+    return Fitted(model, library, version, known, _columns(model), _width(model), model.predict)
 
 
 def _check_fitted_classifier(model: Any) -> None:
@@ -125,12 +143,55 @@ def _check_fitted_classifier(model: Any) -> None:
             raise InputError(f"this {name} is not fitted: call its fit method first") from None
 
 
+def _attribute(model: Any, name: str) -> Any:
+    """None if the model has none, which its properties may say with any exception."""
+    try:
+        return getattr(model, name, None)
+    except Exception:
+        return None
+
+
+def _listed(model: Any, name: str) -> list[Any] | None:
+    values = _attribute(model, name)
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else None
+
+
+def _first_readers(model: Any) -> Iterator[Any]:
+    """The model, and the parts that get its rows unchanged: not every wrapper has their names."""
+    while model is not None:
+        yield model
+        if package_of(model) != "sklearn":
+            return
+        if type(model).__name__ == "Pipeline":
+            steps = (step for _, step in model.steps if not isinstance(step, str | None))
+            model = next(steps, None)
+        elif type(model).__name__ in ("FixedThresholdClassifier", "TunedThresholdClassifierCV"):
+            model = getattr(model, "estimator_", model.estimator)
+        elif type(model).__name__ == "FrozenEstimator":
+            model = model.estimator
+        else:
+            model = _attribute(model, "best_estimator_")
+
+
 def _columns(model: Any) -> list[str] | None:
-    is_bare = is_booster(model, "lightgbm")
-    kept = model.feature_name() if is_bare else getattr(model, "feature_names_in_", ())
-    names = [] if kept is None else [str(name) for name in kept]
-    # LightGBM makes these up for an array.
-    return None if names == [f"Column_{index}" for index in range(len(names))] else names
+    if is_booster(model, "lightgbm"):
+        lists = [model.feature_name()]
+    else:
+        lists = [_listed(part, name) for part in _first_readers(model) for name in _NAME_LISTS]
+    names = [str(name) for name in next(filter(None, lists), ())]
+    # LightGBM and CatBoost make these up for an array.
+    made_up = ["Column_"] if _listed(model, "feature_names_in_") else ["Column_", ""]
+    numbered = ([f"{stem}{index}" for index in range(len(names))] for stem in made_up)
+    return None if names in numbered else names
+
+
+def _width(model: Any) -> int | None:
+    for part in _first_readers(model):
+        # CatBoost says 0 once it has been loaded, and still lists its columns.
+        stated = _attribute(part, "n_features_in_") or len(_listed(part, "feature_names_") or ())
+        if isinstance(stated, Integral) and stated:
+            return int(stated)
+    return None
 
 
 def names_as_kept(model: Fitted, names: Sequence[str]) -> list[str]:

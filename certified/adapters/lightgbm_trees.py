@@ -11,7 +11,7 @@ from scipy import sparse
 from certified.adapters.rows import Rows, declared_categories, dense
 from certified.adapters.spelling import Shape
 from certified.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.adapters.vote import FLOAT64, hold_out_advice
+from certified.adapters.vote import CUT_SCORES, FLOAT64, hold_out_advice
 from certified.errors import AssumptionError, InputError
 from certified.evidence.table import Array
 from certified.evidence.trees import FLUSH_LIMIT, Split
@@ -52,8 +52,17 @@ def count_classes(booster: Any) -> int:
     header = sections(booster)[0]
     objective = _objective(header)
     if objective not in _CLASSIFIERS:
-        raise InputError(f"this LightGBM model is not a classifier: its objective is {objective}")
+        raise InputError(
+            f"this LightGBM model is not a classifier: its objective is {objective}. {CUT_SCORES}"
+        )
     return max(2, int(header["num_class"]))
+
+
+def rule(booster: Any) -> str:
+    """`predicted_class` in words."""
+    if booster.num_model_per_iteration() == 1:
+        return "class 1 where the probability is above 1/2"
+    return "the likeliest class"
 
 
 def predicted_class(booster: Any, rows: Rows) -> Array:

@@ -61,8 +61,8 @@ def refuse_fitted_steps(steps: Sequence[tuple[str, Any]], final: Any) -> None:
             raise AssumptionError(
                 f"the pipeline's step {name!r} ({type(step).__name__}) was fitted on these rows "
                 "too, and no prior pays for what it learnt. Fit it on other rows and wrap it in "
-                "sklearn.frozen.FrozenEstimator, give an encoder its categories, or certify the "
-                'pipeline on rows that it never saw, with seen_by="nobody".'
+                "sklearn.frozen.FrozenEstimator, or give an encoder the categories that the data's "
+                f"definition lists, not those found in these rows. {hold_out_advice()}"
             )
 
 

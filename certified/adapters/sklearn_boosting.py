@@ -117,6 +117,6 @@ def _category_number(category: Any, column: int, declared: Sequence[object] | No
         return int(float(category))
     raise AssumptionError(
         f"the categories of column {column} (from 0), such as {category!r}, were learnt from these "
-        "rows. Give the column a categorical type with a list that is fixed beforehand, or number "
-        "the categories from 0."
+        "rows. Give the column a categorical type, or numbers from 0, by the list in the data's "
+        "definition and not by what these rows hold, and fit the model again."
     )

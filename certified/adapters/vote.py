@@ -19,9 +19,14 @@ FLOAT64 = Fraction(1, 2**53)
 # The first this many places of a sequence share half of the prior.
 _EARLY_PLACES = 32
 
+CUT_SCORES = (
+    "If you turn its scores into classes yourself, as after a custom objective, certify an object "
+    "whose predict does that, or a table of those predictions"
+)
+
 
 def hold_out_advice() -> str:
-    return f"Certify it on rows that it never saw, with {option('seen_by', 'nobody')}."
+    return f"Certify it on other rows, which it never saw, with {option('seen_by', 'nobody')}."
 
 
 @dataclass(frozen=True)

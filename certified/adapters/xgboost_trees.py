@@ -13,50 +13,29 @@ from certified.adapters.rows import Rows, column_names, declared_categories, den
 from certified.adapters.spelling import Shape
 from certified.adapters.tree_sums import ScoreTree, TreeSum, looked_up
 from certified.adapters.vote import FLOAT32, hold_out_advice
+from certified.adapters.xgboost_models import (
+    LOGISTIC,
+    RAW,
+    RULES,
+    as_classifier,
+    booster_of,
+    learner_of,
+)
 from certified.errors import AssumptionError, InputError
 from certified.evidence.table import Array
 from certified.evidence.trees import Split
-from certified.extras import require
 from certified.theorems.code_prior import split_at
-
-_LOGISTIC = ("binary:logistic", "reg:logistic")
-_OBJECTIVES = (*_LOGISTIC, "binary:logitraw", "binary:hinge", "multi:softprob", "multi:softmax")
 
 # In float32, a sigmoid or a softmax can give one probability to scores this close.
 _LINK_TOLERANCE = 32 * FLOAT32
 
 
-def learner_of(booster: Any) -> dict[str, Any]:
-    learner: dict[str, Any] = json.loads(booster.save_raw("json"))["learner"]
-    return learner
-
-
-def classifier_from_bytes(content: bytes | bytearray) -> Any:
-    """The XGBClassifier of a saved model, whose `predict` stops at the best iteration."""
-    xgboost = require("xgboost", "xgboost", "Loading an XGBoost model")
-    require("sklearn", "xgboost", "Loading an XGBoost model")
-    objective = learner_of(xgboost.Booster(model_file=bytearray(content)))["objective"]["name"]
-    if objective not in _OBJECTIVES:
-        raise InputError(f"this XGBoost model is not a classifier: its objective is {objective}")
-    model = xgboost.XGBClassifier()
-    model.load_model(bytearray(content))
-    return model
-
-
-def classifier_from_booster(booster: Any) -> Any:
-    best = booster.attr("best_iteration")
-    if best is not None and int(best) + 1 < booster.num_boosted_rounds():
-        raise InputError(
-            "this Booster stopped early, and its predict uses more trees than an XGBClassifier "
-            f"would. Pass the trees that you deploy, such as booster[:{int(best) + 1}]"
-        )
-    return classifier_from_bytes(booster.save_raw("json"))
-
-
-def tree_sum(model: Any, sample: Rows) -> TreeSum:
+def tree_sum(given: Any, sample: Rows) -> TreeSum:
+    """`given` is an XGBClassifier or a Booster."""
+    model = as_classifier(given)
     learner = learner_of(model.get_booster())
     booster, objective = learner["gradient_booster"], learner["objective"]["name"]
-    if booster["name"] == "gblinear" or objective not in _OBJECTIVES:
+    if booster["name"] == "gblinear" or objective not in RULES:
         raise AssumptionError(
             f"XGBoost's {booster['name']} with the objective {objective} is not known to be a sum "
             f"of trees. {hold_out_advice()}"
@@ -84,8 +63,8 @@ def tree_sum(model: Any, sample: Rows) -> TreeSum:
         for index, tree in enumerate(forest["trees"][:count])
     ]
     baseline, tolerance = _baseline(learner, objective, classes)
-    # The predict of binary:logitraw compares the raw score with ½, as if it were a probability.
-    cut = 0.5 if objective == "binary:logitraw" else 0.0
+    # The classifier's predict compares a raw score with ½, as if it were a probability.
+    cut = 0.5 if objective == RAW and given is model else 0.0
     if "weight_drop" in booster:
         # DART adds the baseline to each tree's output, and takes it off again.
         tolerance += 8 * FLOAT32 * Fraction(max(map(abs, baseline)) * factors.sum())
@@ -115,7 +94,7 @@ def _baseline(
     given = _floats(json.loads(learner["learner_model_param"]["base_score"])).tolist()
     if objective.startswith("multi:"):
         return given * (classes // len(given)), Fraction(0)
-    if objective not in _LOGISTIC:
+    if objective not in LOGISTIC:
         return [0.0, given[0]], Fraction(0)
     # XGBoost keeps the probability off 0 and 1, and takes −ln(1/p − 1) in float32.
     chance = float(np.clip(np.float32(given[0]), np.float32(1e-6), 1 - np.float32(1e-6)))
@@ -156,7 +135,7 @@ def _matrix(
 
 def stored_categories(model: Any) -> dict[int, list[object]]:
     """Those of every categorical column, if the model was fitted on a frame."""
-    learner = learner_of(model.get_booster())
+    learner = learner_of(booster_of(model))
     booster = learner["gradient_booster"]
     found = _stored_categories(booster.get("gbtree", booster)["model"])
     for column, name in enumerate(learner["feature_names"]):

@@ -9,6 +9,7 @@ from certified.adapters.frames import rows_for
 from certified.adapters.rows import Rows
 from certified.adapters.saved import load_model, read_bytes
 from certified.certificate.certificate import Certificate
+from certified.cli.claim_flags import split_classes
 from certified.evidence.table import Array
 from certified.models.routes import certify_model
 from certified.readers import ReadOptions, read_frame
@@ -35,7 +36,7 @@ def certify_saved_model(
         loaded.model,
         *rows_and_labels(loaded, data, reading),
         seen_by=seen_by,
-        classes=None if classes is None else classes.split(","),
+        classes=split_classes(classes),
         weights=weights,
         file=hashlib.sha256(content).hexdigest(),
         **options,

@@ -11,8 +11,9 @@ from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description
 from certified.certificate.ledger import Json
 from certified.errors import InputError
+from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array, Chunk, Table
-from certified.models.labels import match_labels, named
+from certified.models.labels import check_spellings, match_labels, named
 from certified.settings import Settings
 
 _ROW_CELLS = 64
@@ -29,10 +30,10 @@ def certify_hold_out(
 ) -> Certificate:
     """`outputs` name the model's classes, if it lists them; `confirmed` if the user gave them."""
     parts = (block for _, block in blocks(rows, _ROW_CELLS))
-    if outputs is not None and model.outputs is not None:
+    if outputs is not None:
         predicted = np.concatenate([model.predict_index(block) for block in parts])
     else:
-        outputs, predicted = _classes_predicted(model, parts, labels, outputs)
+        outputs, predicted = _classes_predicted(model, parts, labels)
     matched = match_labels(labels, outputs, confirmed)
     chunk = Chunk(matched.of_outputs[predicted][:, None], matched.of_rows, matched.classes)
     table = Table(1, lambda: iter([chunk]))
@@ -41,13 +42,14 @@ def certify_hold_out(
 
 
 def _classes_predicted(
-    model: Fitted, parts: Iterator[Rows], labels: Array, declared: Sequence[str] | None
+    model: Fitted, parts: Iterator[Rows], labels: Array
 ) -> tuple[list[str], Array]:
     """For a model that lists no classes: those that it predicts, and then the other labels."""
-    if declared is not None:
-        raise InputError("this model has no classes_ for `classes` to name; leave `classes` out")
     predictions = np.concatenate([model.predict(block) for block in parts])
     names, predicted = named(predictions, "the prediction")
+    spellings = Spellings()
+    check_spellings(spellings, labels, "labels")
+    check_spellings(spellings, predictions, "predictions")
     labelled = set(named(labels, "the label")[0])
     if predictions.dtype.kind == "f" and any("." in name for name in set(names) - labelled):
         raise InputError(

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certified.adapters.fitted import some
+from certified.adapters.fitted import Fitted, is_booster, is_xgboost_classifier, some
+from certified.adapters.pipelines import unwrap
+from certified.caller import option
 from certified.errors import InputError
 from certified.evidence.cells import index_cells
 from certified.evidence.classes import MAX_CLASSES, class_name, looks_missing, read_classes
+from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array
 from certified.exact.numbers import shown
-
-_NAME_THEM = "name the label of each of the model's classes, in order, with --classes (classes=)"
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,74 @@ def named(values: Array, what: str, known: Collection[str] = ()) -> tuple[list[s
     return list(names), cells.translated(codes)
 
 
-def output_names(outputs: Sequence[object] | None, classes: object) -> tuple[str, ...] | None:
+def check_spellings(spellings: Spellings, values: Array, what: str) -> None:
+    cells = index_cells(values)
+    spellings.check((cells.values[index] for index in cells.used()), what)
+
+
+def labels_of_outputs(model: Fitted, classes: object) -> tuple[str, ...] | None:
     """The label that each of the model's classes stands for, if the model lists its classes."""
-    if classes is None:
-        return None if outputs is None else read_classes(outputs, real=False)
-    names = read_classes(classes, real=False)
-    if outputs is not None and len(names) != len(outputs):
-        raise InputError(f"classes lists {len(names)} names, but the model has {len(outputs)}")
+    own, names = output_names(model.outputs, None), output_names(model.outputs, classes)
+    if own and names and _has_names(model, own, names):
+        _refuse_moved_names(own, names)
     return names
+
+
+def output_names(outputs: Sequence[object] | None, classes: object) -> tuple[str, ...] | None:
+    if outputs is None:
+        if classes is not None:
+            raise InputError(f"this model has no classes_ to name; leave out {option('classes')}")
+        return None
+    if classes is None:
+        return _own_names(outputs)
+    if isinstance(classes, set | frozenset):
+        raise InputError("classes must follow the order of the model's outputs, and a set has none")
+    names = read_classes(classes, real=False)
+    if len(names) != len(outputs):
+        raise InputError(
+            f"{option('classes')} lists {len(names)} names, but the model has {len(outputs)}"
+        )
+    return names
+
+
+def is_numbered(model: Fitted) -> bool:
+    return all(class_name(output) == str(at) for at, output in enumerate(model.outputs or ()))
+
+
+def _own_names(outputs: Sequence[object]) -> tuple[str, ...]:
+    first: dict[str, object] = {}
+    for output in outputs:
+        name = class_name(output)
+        if name is None:
+            raise InputError(f"the model has the class {shown(output)}, which cannot name a class")
+        if name in first:
+            raise InputError(
+                f"the model's classes {shown(first[name])} and {shown(output)} would be read as "
+                "one class; fit it with names that differ by more than their spelling"
+            )
+        first[name] = output
+    return read_classes(first, real=False)
+
+
+def _has_names(model: Fitted, own: Sequence[str], given: Sequence[str]) -> bool:
+    """A Booster's outputs are only places. XGBoost's classifier insists on 0, 1, … as well."""
+    if is_booster(model.model, "xgboost") or is_booster(model.model, "lightgbm"):
+        return False
+    final = unwrap(getattr(model.model, "best_estimator_", model.model)).final
+    return not is_xgboost_classifier(final) or set(own) == set(given)
+
+
+def _refuse_moved_names(own: Sequence[str], given: Sequence[str]) -> None:
+    exact = set(own)
+    folded = {name.casefold() for name in own}
+    for before, after in zip(own, given, strict=True):
+        alike = after.casefold() in folded and after.casefold() != before.casefold()
+        if after != before and (after in exact or alike):
+            raise InputError(
+                f"{option('classes')} would count the model's prediction {before!r} as {after!r}, "
+                f"which is another of its classes ({some(own)}). Leave it out if the labels use "
+                "the model's names; otherwise code the labels as they were coded for training"
+            )
 
 
 def match_labels(labels: Array, outputs: Sequence[str], confirmed: bool) -> Labels:
@@ -65,7 +126,8 @@ def match_labels(labels: Array, outputs: Sequence[str], confirmed: bool) -> Labe
     if len(unknown) == len(names) or (unknown and unused and not confirmed):
         raise InputError(
             f"the labels include {some(unknown)}, but the model's classes are "
-            f"{some(list(outputs))}. Check the labels, or {_NAME_THEM}"
+            f"{some(list(outputs))}. Check the labels. If they were coded for training, give "
+            f"{option('classes')} the label that each of the model's classes stood for, in order"
         )
     if unknown:
         logging.getLogger("certified").warning(

@@ -1,5 +1,6 @@
 """Choosing the theorem from who saw the rows and what the model is."""
 
+import logging
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from certified.adapters.fitted import (
     check_columns,
     check_row_by_row,
     fitted,
+    is_booster,
     library_errors,
 )
 from certified.adapters.linear import LINEAR_MODELS
@@ -20,16 +22,20 @@ from certified.adapters.pipelines import Unwrapped, refuse_fitted_steps, unwrap
 from certified.adapters.rows import Rows, blocks, checked_labels, checked_rows, take
 from certified.adapters.sklearn_votes import FORESTS, sklearn_type
 from certified.adapters.vote import Vote, class_shares, hold_out_advice
+from certified.adapters.xgboost_models import early_stop
+from certified.caller import option
 from certified.certificate.certificate import Certificate
 from certified.certificate.ledger import Json
 from certified.errors import AssumptionError, InputError
+from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array
 from certified.evidence.weights import read_masses
 from certified.models.case import Case
 from certified.models.gaussian import certify_gaussian
 from certified.models.hold_out import certify_hold_out
-from certified.models.labels import match_labels, output_names
+from certified.models.labels import check_spellings, labels_of_outputs, match_labels
 from certified.models.out_of_bag import OUT_OF_BAG, certify_out_of_bag
+from certified.models.source import compare_source, source_of
 from certified.models.votes import cells_per_row, certify_vote, checked_votes
 from certified.settings import Settings, read_settings
 
@@ -55,12 +61,23 @@ def certify_model(
     """
     settings = read_settings(seen_by, method=None if method == OUT_OF_BAG else method, **options)
     model, rows = _model_and_rows(given, X)
-    labels, outputs = checked_labels(y, rows), output_names(model.outputs, classes)
+    labels, outputs = checked_labels(y, rows), labels_of_outputs(model, classes)
+    spellings = Spellings()
+    check_spellings(spellings, labels, "labels")
+    if classes is None:
+        spellings.check(model.outputs or (), "model's classes")
     parts = unwrap(model.model)
     bagged = settings.seen_by == "model" and sklearn_type(parts.final) in _BAGGED
     _check_options(settings, method, weights, bagged)
+    describe = partial(
+        source_of, model, outputs, file, weights is not None or bool(settings.fit_weights)
+    )
+    # A first predict may change a model's state. A file has the state before, and a model that
+    # is saved later has the state after.
+    saved = describe() if file else None
     check_row_by_row(model, rows)
-    source = _source(model, outputs, file, weights is not None or bool(settings.fit_weights))
+    source = saved or describe()
+    _warn_of_unused_rounds(model)
     confirmed = classes is not None
     if settings.seen_by == "nobody":
         return certify_hold_out(model, rows, labels, outputs, confirmed, source, settings)
@@ -87,11 +104,13 @@ def predict_certified(given: Any, certified: Json, X: Any) -> Array:
     """`certified` is a certificate's `model`."""
     model, rows = _model_and_rows(given, X)
     source = certified.get("source")
-    digest = fingerprint(model.model)
-    # Without a digest, the type is all there is to go by.
-    same_type = source is not None and source["type"] == type(model.model).__name__
-    if source is None or source.get("digest") != digest or not (digest or same_type):
-        raise InputError("the certificate is not about this model")
+    if source is None:
+        raise InputError("the certificate is not about this model: it names no fitted model")
+    found = compare_source(model, source)
+    if found.difference or ("digest" not in source and fingerprint(model.model)):
+        cause = found.difference or "is not the certified model"
+        raise InputError(f"the certificate is not about this model, which {cause}")
+    model = found.model
     if source["weights"] == "own":
         return model.predict(rows)
     parts, outputs = unwrap(model.model), model.outputs or []
@@ -121,22 +140,22 @@ def _vote(model: Fitted, parts: Unwrapped, rows: Rows, *, described: bool) -> Vo
         )
 
 
-def _source(model: Fitted, outputs: tuple[str, ...] | None, file: str | None, new: bool) -> Json:
-    source = {
-        "library": model.library,
-        "version": model.version,
-        "type": type(model.model).__name__,
-        "weights": "new" if new else "own",
-        "classes": outputs and list(outputs),
-        "digest": fingerprint(model.model),
-        "file": file,
-    }
-    return {name: value for name, value in source.items() if value}
+def _warn_of_unused_rounds(model: Fitted) -> None:
+    if is_booster(model.model, "xgboost") and (stop := early_stop(model.model)):
+        logging.getLogger("certified").warning(
+            "this Booster stopped early, and its first %d rounds are certified. Its predict uses "
+            "all %d unless it is given iteration_range=(0, %d), so deploy it with that",
+            *stop,
+            stop[0],
+        )
 
 
 def _check_options(settings: Settings, method: str | None, weights: object, bagged: bool) -> None:
     if weights is not None and settings.seen_by != "weights":
-        raise AssumptionError('new weights for the members of a model need seen_by="weights"')
+        raise AssumptionError(
+            f"new weights for the members of a model need {option('seen_by', 'weights')}, and "
+            "rows that the members were not grown on"
+        )
     if bagged:
         _refuse_for(
             "the out-of-bag theorem",
@@ -146,14 +165,16 @@ def _check_options(settings: Settings, method: str | None, weights: object, bagg
             fit_weights=settings.fit_weights,
         )
     elif method == OUT_OF_BAG:
-        raise AssumptionError('out-of-bag needs a bagged forest, with seen_by="model"')
+        raise AssumptionError(
+            f"out-of-bag needs a bagged forest and its training rows, with "
+            f"{option('seen_by', 'model')}"
+        )
 
 
 def _refuse_for(what: str, **asked: object) -> None:
     for name in (name for name, value in asked.items() if value):
         raise AssumptionError(
-            f"--{name.replace('_', '-')} ({name}) is not available for {what} on the model's "
-            "training rows; leave it out"
+            f"{option(name)} is not available for {what} on the model's training rows; leave it out"
         )
 
 

@@ -7,11 +7,12 @@ from certified.adapters.rows import blocks, checked_labels, checked_rows, dense
 from certified.adapters.spelling import tree_vote
 from certified.certificate.certificate import Certificate
 from certified.evidence.classes import read_classes
+from certified.evidence.spellings import Spellings
 from certified.evidence.summarise import read_slack
 from certified.evidence.table import Array
 from certified.evidence.trees import Tree
 from certified.evidence.weights import read_masses
-from certified.models.labels import match_labels
+from certified.models.labels import check_spellings, match_labels
 from certified.models.votes import cells_per_row, certify_vote
 from certified.settings import read_settings
 from certified.theorems.code_prior import tree_mass
@@ -33,7 +34,9 @@ def certify_trees(
     """
     settings = read_settings("model", **options)
     rows, names = checked_rows(X), read_classes(classes, real=False)
-    labels = match_labels(checked_labels(y, rows), names, confirmed=True)
+    given = checked_labels(y, rows)
+    check_spellings(Spellings(), given, "labels")
+    labels = match_labels(given, names, confirmed=True)
     exact, features = read_masses(weights, "weights", len(trees)), rows.shape[1]
     for tree in trees:
         tree_mass(tree, features, len(names))

@@ -151,7 +151,7 @@ def test_classes_names_the_outputs_of_a_model_that_only_knows_numbers():
     X, y = zoo.rows(form, classes, seed=1)
     labels = np.array(["yes", "no"])[y]
     for wrong in (labels, y + 1):
-        with pytest.raises(InputError, match="--classes"):
+        with pytest.raises(InputError, match="give classes the label"):
             certify(model, X, wrong, seen_by="nobody")
     certificate = certify(model, X, labels, seen_by="nobody", classes=["yes", "no"])
     assert errors_of(certificate) == sum(model.predict(X) != y)

@@ -255,12 +255,3 @@ def test_a_model_that_will_not_give_its_state_has_no_digest():
     assert "digest" not in certificate.to_dict()["model"]["source"]
     with pytest.raises(InputError, match="not about this model"):
         predict(type("Other", (Closed,), {})(), certificate, X)
-
-
-def test_a_booster_that_stopped_early_must_be_sliced():
-    model, form, classes = zoo.grown("xgb-stopped")
-    X, y = zoo.rows(form, classes, seed=1)
-    with pytest.raises(InputError, match=rf"booster\[:{model.best_iteration + 1}\]"):
-        certify(model.get_booster(), X, y, seen_by="nobody")
-    sliced = model.get_booster()[: model.best_iteration + 1]
-    assert certify(sliced, X, y, seen_by="nobody").sample_error * 300 == sum(model.predict(X) != y)

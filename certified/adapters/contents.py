@@ -1,0 +1,24 @@
+"""The objects inside a model, however it nests them."""
+
+from collections.abc import Iterator
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+
+def objects_in(root: object) -> Iterator[Any]:
+    """Every object that `root` holds, once, and `root` itself."""
+    seen, waiting = set(), [root]
+    while waiting:
+        value = waiting.pop()
+        if id(value) in seen or isinstance(value, type | ModuleType | FunctionType):
+            continue
+        seen.add(id(value))
+        if isinstance(value, np.ndarray):
+            waiting += list(value.flat) if value.dtype == object else []
+        elif isinstance(value, dict | list | tuple):
+            waiting += value.values() if isinstance(value, dict) else value
+        else:
+            yield value
+            waiting += getattr(value, "__dict__", {}).values()
