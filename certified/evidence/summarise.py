@@ -9,17 +9,17 @@ import numpy as np
 from certified.errors import InputError
 from certified.evidence.canonical import header_bytes, row_bytes
 from certified.evidence.coding import Coding, coded_chunks, with_coding
+from certified.evidence.histograms import LabelledHistograms
 from certified.evidence.scores import Scorer, Scores
-from certified.evidence.summary import GRID, Evidence, Histogram, Summary
-from certified.evidence.table import Array, Table
+from certified.evidence.summary import Evidence, Summary
+from certified.evidence.table import Table
 from certified.evidence.weights import Weights
+from certified.exact.defaults import own_arithmetic
 from certified.exact.numbers import larger_reading, shown
 from certified.progress import track
 
-_BINS = 2 * GRID + 1
-_BUFFER = 2**20
 
-
+@own_arithmetic
 def summarise(
     table: Table, weights: Weights, classes: object = None, range: object = None, slack: object = 0
 ) -> Evidence:
@@ -32,6 +32,7 @@ def summarise(
     )
 
 
+@own_arithmetic
 def summarise_coded(table: Table, coding: Coding, weights: Weights, slack: Fraction) -> Evidence:
     digest = hashlib.sha256(header_bytes(coding, table.voters))
     scorer, tally = Scorer(coding, weights), _Tally(coding.classes, slack)
@@ -51,56 +52,28 @@ def read_slack(value: object) -> Fraction:
     return slack
 
 
-class _Histograms:
-    """One histogram for each label, holding only the bins in use."""
-
-    def __init__(self) -> None:
-        self._keys: Array = np.empty(0, np.int64)
-        self._counts: Array = np.empty(0, np.int64)
-        self._pending: list[Array] = []
-        self._pending_size = 0
-
-    def add(self, labels: Array, values: Array, total: int) -> None:
-        """Count each of `values`/`total`, a matrix with one row for each of `labels`."""
-        bins = (values * GRID // total).astype(np.int64)
-        self._pending.append((labels.astype(np.int64)[:, None] * _BINS + bins + GRID).ravel())
-        self._pending_size += bins.size
-        if self._pending_size > max(_BUFFER, len(self._keys)):
-            self._flush()
-
-    def of(self, label: int) -> Histogram:
-        self._flush()
-        start, stop = np.searchsorted(self._keys, [label * _BINS, (label + 1) * _BINS])
-        bins = self._keys[start:stop] - label * _BINS - GRID
-        return tuple(zip(bins.tolist(), self._counts[start:stop].tolist(), strict=True))
-
-    def _flush(self) -> None:
-        if not self._pending:
-            return
-        new_keys, new_counts = np.unique(np.concatenate(self._pending), return_counts=True)
-        keys = np.union1d(self._keys, new_keys)
-        counts = np.zeros(len(keys), np.int64)
-        counts[np.searchsorted(keys, self._keys)] = self._counts
-        counts[np.searchsorted(keys, new_keys)] += new_counts
-        self._keys, self._counts, self._pending, self._pending_size = keys, counts, [], 0
-
-
 class _Tally:
     def __init__(self, classes: tuple[str, ...], slack: Fraction) -> None:
         self._classes, self._slack, self._many = classes, slack, len(classes) > 2
         self._rows, self._errors = np.zeros((2, len(classes)), np.int64)
-        self._margins, self._wrong, self._leads = _Histograms(), _Histograms(), _Histograms()
+        self._margins, self._wrong, self._leads = (LabelledHistograms() for _ in range(3))
 
     def add(self, scores: Scores) -> None:
         labels, total, leads = scores.labels, scores.total, scores.leads()
         wrong = leads.min(axis=1) <= math.floor(self._slack * total)
         self._rows += np.bincount(labels, minlength=len(self._classes))
         self._errors += np.bincount(labels[wrong], minlength=len(self._classes))
-        margins = scores.margins()[:, None] if self._many else leads
+        margins = scores.margins() if self._many else leads[:, 0]
         self._margins.add(labels, margins, total)
-        if self._many:
-            self._wrong.add(labels[wrong], margins[wrong], total)
-            self._leads.add(labels[~wrong], leads[~wrong], total)
+        if not self._many:
+            return
+        self._wrong.add(labels[wrong], margins[wrong], total)
+        labels, leads, whole = labels[~wrong], leads[~wrong], scores.on_label()[~wrong]
+        # The lead over every class without weight is the same, so those are counted together.
+        contested = leads != whole[:, None]
+        rivals = contested.sum(axis=1)
+        self._leads.add(np.repeat(labels, rivals), leads[contested], total)
+        self._leads.add(labels, whole, total, len(self._classes) - 1 - rivals)
 
     def groups(self) -> tuple[Summary, ...]:
         return tuple(

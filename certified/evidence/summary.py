@@ -1,19 +1,16 @@
 """What a certificate keeps of a table: counts and histograms that add up across shards."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 from certified.errors import InputError
 from certified.evidence.coding import Coding
+from certified.evidence.histograms import GRID, Histogram, added
 from certified.evidence.weights import Weights
 
-GRID = 2**14
-
-# Rising pairs (⌊GRID·x⌋, count).
-Histogram = tuple[tuple[int, int], ...]
+__all__ = ["GRID", "Evidence", "Histogram", "Summary", "combine", "merge"]
 
 
 @dataclass(frozen=True)
@@ -36,12 +33,12 @@ class Summary:
         """The values t at which the sharp bound adds up F(j; N, (1+t)/2)."""
         if self.wrong is None or self.leads is None:
             return self.margins
-        return _added([self.wrong, self.leads])
+        return added([self.wrong, self.leads])
 
     def negated(self) -> "Summary":
         """A summary of −t, for two classes: t is below the top of its bin, and at most 1."""
         moved = [((max(-GRID, -index - 1), count),) for index, count in self.margins]
-        return replace(self, errors=self.rows - self.errors, margins=_added(moved))
+        return replace(self, errors=self.rows - self.errors, margins=added(moved))
 
     def wrong_weight_moment(self, power: int) -> Fraction:
         """At least the mean of wᵖ, where w = 1 − W_y is a row's weight on wrong voters."""
@@ -70,9 +67,9 @@ def combine(summaries: Sequence[Summary], label: str | None) -> Summary:
         label,
         sum(summary.rows for summary in summaries),
         sum(summary.errors for summary in summaries),
-        _added(summary.margins for summary in summaries),
-        _added(summary.wrong or () for summary in summaries) if many else None,
-        _added(summary.leads or () for summary in summaries) if many else None,
+        added(summary.margins for summary in summaries),
+        added(summary.wrong or () for summary in summaries) if many else None,
+        added(summary.leads or () for summary in summaries) if many else None,
     )
 
 
@@ -102,11 +99,3 @@ def merge(shards: Sequence[Evidence], names: Sequence[str]) -> Evidence:
             by_label[group.label].append(group)
     groups = tuple(combine(parts, label) for label, parts in by_label.items() if parts)
     return replace(first, digests=tuple(sorted(owners)), groups=groups)
-
-
-def _added(histograms: Iterable[Histogram]) -> Histogram:
-    counts: Counter[int] = Counter()
-    for histogram in histograms:
-        for index, count in histogram:
-            counts[index] += count
-    return tuple(sorted(counts.items()))

@@ -1,14 +1,17 @@
 """The weights of a vote and the prior on its voters, exactly."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any, TypeVar
 
 from certified.errors import InputError
 from certified.exact.numbers import shown, to_fraction
 from certified.exact.rounding import to_decimal, to_text
+
+Result = TypeVar("Result")
 
 # How far above 1 a prior may sum through rounding, as a hundred floats 0.01 do.
 _PRIOR_TOLERANCE = Fraction(1, 10**9)
@@ -65,6 +68,20 @@ class Posterior:
     def masses(self) -> tuple[Fraction, ...]:
         """P on the support."""
         return tuple(self.prior.masses[column] for column in self.weights.support)
+
+    def measured(
+        self, measure: Callable[..., Result], *arguments: Hashable, precision: int | None = None
+    ) -> Result:
+        """`measure(Q, P, *arguments)`, worked out once for all of a certificate's classes."""
+        key = (measure, arguments, precision)
+        if key not in self._measures:
+            self._measures[key] = measure(self.weights.shares, self.masses, *arguments)
+        result: Result = self._measures[key]
+        return result
+
+    @cached_property
+    def _measures(self) -> dict[Hashable, Any]:
+        return {}
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
-from flint import arb, arb_poly
+from flint import arb, arb_poly, ctx
 
 from certified.exact.balls import ball
 from certified.exact.precision import goal_bits
@@ -100,46 +101,68 @@ def _likely_depth(k: int, n: int, p: Fraction, bits: int) -> int:
     return math.ceil(1 / (1 / normal + 1 / central)) + 6
 
 
-def weighted_lower_tails(k: int, n: int, counts: Iterable[tuple[Fraction, int]]) -> arb:
-    """Σ count·F(k; n, p) over pairs (p, count), for 0 ≤ k < n.
+def weighted_lower_tails(
+    k: int, n: int, counts: Iterable[tuple[Fraction | int, int]], scale: int = 1
+) -> arb:
+    """Σ count·F(k; n, p) over pairs (scale·p, count), for 0 ≤ k < n."""
+    pairs = sorted(counts)
+    middle = bisect_left(pairs, (Fraction(scale * (k + 1), n + 1), 0))
+    below = [(scale - hits, count) for hits, count in reversed(pairs[:middle])]
+    certain = sum(count for _, count in below)
+    missing = _small_tails(n - k - 1, n, scale, ctx.prec).sum(below, certain)
+    return certain - missing + _small_tails(k, n, scale, ctx.prec).sum(pairs[middle:], certain)
+
+
+class _SmallTails(dict[Fraction | int, arb]):
+    """F(k; n, p) by scale·p, for (k+1)/(n+1) ≤ p ≤ 1, computed when first needed.
 
     F over its last term is a polynomial in the odds, the same for every p, so Arb's own loop
     can sum the terms.
     """
-    pairs = sorted(counts)
-    middle = bisect_left(pairs, (Fraction(k + 1, n + 1), 0))
-    below, above = [(1 - p, count) for p, count in reversed(pairs[:middle])], pairs[middle:]
-    certain = sum(count for _, count in below)
-    return certain - _small_tails(n - k - 1, n, below, certain) + _small_tails(k, n, above, certain)
 
-
-def _small_tails(k: int, n: int, pairs: list[tuple[Fraction, int]], beside: int) -> arb:
-    """The sum for rising p ≥ (k+1)/(n+1), to an accuracy relative to itself plus `beside`."""
-    bits = goal_bits() + 8
-    length = min(k + 1, math.isqrt(bits * (n + 1) // 2) + bits)
-    coefficients = [arb(1)]
-    for i in range(length):
-        coefficients.append(coefficients[-1] * (k - i) / (n - k + 1 + i))
-    head = arb_poly(coefficients[:length])
-    log_ways = log_choose(n, k)
-    tolerance = arb((1, -bits))
-
-    total, remaining = arb(0), sum(count for _, count in pairs)
-    for p, count in pairs:
-        if p == 1:
-            break
-        odds = ball((1 - p) / p)
-        if length > 8 and coefficients[length * 3 // 4] * odds ** (length * 3 // 4) < tolerance / n:
-            # The odds only fall from here, so fewer terms will do.
+    def __init__(self, k: int, n: int, scale: int) -> None:
+        self._k, self._n, self._scale, self._bits = k, n, scale, goal_bits() + 8
+        self._log_ways = log_choose(n, k)
+        length = min(k + 1, math.isqrt(self._bits * (n + 1) // 2) + self._bits)
+        coefficients = [arb(1)]
+        for i in range(length):
+            coefficients.append(coefficients[-1] * (k - i) / (n - k + 1 + i))
+        # Ever shorter heads of the polynomial, with the odds up to which each is likely to do.
+        self._heads = [(math.inf, length, arb_poly(coefficients[:length]), coefficients[length])]
+        while length > 8:
             length = length * 3 // 4
+            reach = (arb((1, -self._bits)) / n / coefficients[length]).root(length)
             head = arb_poly(coefficients[:length])
+            self._heads.append((float(reach), length, head, coefficients[length]))
+
+    def __missing__(self, hits: Fraction | int) -> arb:
+        k, n, p = self._k, self._n, Fraction(hits, self._scale)
+        if p == 1:
+            return arb(0)
+        odds = ball(self._scale - hits) / ball(hits)
+        rough = float(odds)
+        _, length, head, following = next(x for x in reversed(self._heads) if not rough > x[0])
         # The ratio of successive terms falls, so a geometric series bounds those left out.
         ratio = odds * max(k - length, 0) / (n - k + 1 + length)
-        rest = coefficients[length] * odds**length / (1 - ratio)
-        tail = term(k, n, p, log_ways) * (head(odds) + rest.union(0))
-        if remaining * tail < tolerance * (total + beside):
-            # F falls as p rises, so this tail bounds all that are left.
-            return total + (remaining * tail).union(0)
-        total += count * tail
-        remaining -= count
-    return total
+        rest = following * odds**length / (1 - ratio)
+        self[hits] = tail = term(k, n, p, self._log_ways) * (head(odds) + rest.union(0))
+        return tail
+
+    def sum(self, pairs: list[tuple[Fraction | int, int]], beside: int) -> arb:
+        """The sum for rising p, to an accuracy relative to itself plus `beside`."""
+        tolerance = arb((1, -self._bits))
+        total, remaining = arb(0), sum(count for _, count in pairs)
+        for position, (hits, count) in enumerate(pairs):
+            tail = self[hits]
+            if position % 8 == 0 and remaining * tail < tolerance * (total + beside):
+                # F falls as p rises, so this tail bounds all that are left.
+                return total + (remaining * tail).union(0)
+            total += count * tail
+            remaining -= count
+        return total
+
+
+# The classes of one certificate meet the same few witnesses, and the same bins, again and again.
+@lru_cache(maxsize=32)
+def _small_tails(k: int, n: int, scale: int, precision: int) -> _SmallTails:
+    return _SmallTails(k, n, scale)

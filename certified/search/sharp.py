@@ -1,12 +1,15 @@
 """The search of the menu for the sharp bound's witness."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
 from certified.evidence.summary import GRID, Summary
 from certified.evidence.weights import DeclaredPosterior, Posterior
+from certified.exact.defaults import own_arithmetic
 from certified.search.floats import Floats, approximate, binomial_terms, kl_upper, log_of, log_xi
 from certified.search.urn import divergences
 from certified.theorems import menu
@@ -17,41 +20,61 @@ _MERGED_WIDTH = 1 / 32
 _REACH = 12
 _MOST_SUMMED_DRAWS = 64
 
-_erfc = np.vectorize(math.erfc, otypes=[float])
+Priors = tuple[tuple[str, int | None], ...]
 
 
+@own_arithmetic
 def best_witness(
     summary: Summary,
     posterior: Posterior | DeclaredPosterior,
     delta: Fraction,
     slack: Fraction = Fraction(0),
     max_draws: int = menu.DRAWS[-1],
-    priors: tuple[tuple[str, int | None], ...] = menu.PRIORS,
+    priors: Priors = menu.PRIORS,
 ) -> tuple[Witness, float]:
     """The best entry of the menu and its value in floats. `delta` is one entry's share."""
-    bins, counts = np.array(summary.loss_terms(), dtype=float).T
+    bins, counts = np.array(list(summary.loss_terms()), dtype=float).T
+    ladder = tuple(draws for draws in menu.DRAWS if draws <= max_draws)
     if isinstance(posterior, DeclaredPosterior):
         # One voter of mass exp(−KL) has the same divergence under the product prior.
-        shares, log_masses = np.ones(1), np.array([-approximate(posterior.kl)])
         priors = menu.PRIORS[:1]
+        costs = _costs(np.ones(1), np.array([-approximate(posterior.kl)]), ladder, priors)
     else:
-        shares = np.array([float(share) for share in posterior.weights.shares])
-        log_masses = np.array([log_of(mass) for mass in posterior.masses])
-    fixed_cost = log_xi(summary.rows) - log_of(delta)
+        costs = posterior.measured(_exact_costs, ladder, priors)
+    budgets = (costs.min(axis=1) + log_xi(summary.rows) - log_of(delta)) / summary.rows
 
     best, least = Witness(1, 0, "product", None), math.inf
-    for draws in (draws for draws in menu.DRAWS if draws <= max_draws):
-        costs = np.nan_to_num(divergences(shares, log_masses, draws, priors), nan=math.inf)
-        cheapest = int(np.argmin(costs))
-        thresholds = menu.thresholds(draws)
+    for draws, budget, cheapest in zip(ladder, budgets, costs.argmin(axis=1), strict=True):
+        thresholds, caught = _divisors(draws, float(slack))
+        if -math.expm1(-budget) >= least * caught[-1]:
+            # This N would lose even with no loss on the sample.
+            continue
         risks = _losses(bins / GRID, counts, draws, thresholds) / summary.rows
-        caught = _tails(thresholds, draws, np.array([float(slack)]))[:, 0]
-        budget = (costs[cheapest] + fixed_cost) / summary.rows
-        values = kl_upper(risks, budget) / np.maximum(caught, 1e-300)
+        values = kl_upper(risks, budget) / caught
         if values.min() < least:
             best = Witness(draws, thresholds[int(np.argmin(values))], *priors[cheapest])
             least = float(values.min())
     return best, least
+
+
+def _exact_costs(
+    shares: Sequence[Fraction], masses: Sequence[Fraction], ladder: Sequence[int], priors: Priors
+) -> Floats:
+    log_masses = np.array([log_of(mass) for mass in masses])
+    return _costs(np.array([float(share) for share in shares]), log_masses, ladder, priors)
+
+
+def _costs(shares: Floats, log_masses: Floats, ladder: Sequence[int], priors: Priors) -> Floats:
+    """The divergence for each N and each prior."""
+    costs = [divergences(shares, log_masses, draws, priors) for draws in ladder]
+    return np.nan_to_num(np.array(costs), nan=math.inf)
+
+
+@lru_cache(maxsize=64)
+def _divisors(draws: int, slack: float) -> tuple[list[int], Floats]:
+    """The menu's thresholds, and F(j; N, (1+η)/2) at each."""
+    thresholds = menu.thresholds(draws)
+    return thresholds, np.maximum(_tails(thresholds, draws, np.array([slack]))[:, 0], 1e-300)
 
 
 def _losses(margins: Floats, counts: Floats, draws: int, thresholds: list[int]) -> Floats:
@@ -78,4 +101,5 @@ def _tails(thresholds: list[int], draws: int, margins: Floats) -> Floats:
     deviance = q * np.log(q / p) + (1 - q) * np.log((1 - q) / (1 - p))
     root = np.sign(q - p) * np.sqrt(2 * draws * np.maximum(deviance, 0))
     z = root * (1 - 1 / (12 * draws)) + (1 - 2 * p) / (3 * math.sqrt(draws))
-    return np.asarray(_erfc(-z / math.sqrt(2)) / 2)
+    doubled = map(math.erfc, (-z / math.sqrt(2)).ravel().tolist())
+    return np.fromiter(doubled, float, z.size).reshape(z.shape) / 2

@@ -10,7 +10,7 @@ its margin if the vote gets it wrong.
 
 from fractions import Fraction
 
-from flint import arb
+from flint import arb, ctx
 
 from certified.evidence.summary import GRID, Summary
 from certified.evidence.weights import DeclaredPosterior, Posterior
@@ -61,8 +61,8 @@ def sharp_lower(
 
 
 def sample_loss(summary: Summary, witness: Witness) -> arb:
-    terms = ((Fraction(GRID + index, 2 * GRID), count) for index, count in summary.loss_terms())
-    return weighted_lower_tails(witness.threshold, witness.draws, terms) / summary.rows
+    terms = ((GRID + index, count) for index, count in summary.loss_terms())
+    return weighted_lower_tails(witness.threshold, witness.draws, terms, 2 * GRID) / summary.rows
 
 
 def divergence(posterior: Posterior | DeclaredPosterior, witness: Witness) -> arb:
@@ -72,10 +72,10 @@ def divergence(posterior: Posterior | DeclaredPosterior, witness: Witness) -> ar
     if isinstance(posterior, DeclaredPosterior):
         raise ValueError("only the product prior applies when the weights are unknown")
     formula = urn_divergence if witness.prior == "urn" else support_divergence
-    return formula(posterior.weights.shares, posterior.masses, witness.draws, witness.strength)
+    return posterior.measured(formula, witness.draws, witness.strength, precision=ctx.prec)
 
 
 def posterior_kl(posterior: Posterior | DeclaredPosterior) -> arb:
     if isinstance(posterior, DeclaredPosterior):
         return ball(posterior.kl)
-    return kl_divergence(posterior.weights.shares, posterior.masses)
+    return posterior.measured(kl_divergence, precision=ctx.prec)
