@@ -1,9 +1,10 @@
 """The one way out for a new certificate: through the independent verifier."""
 
+from certified.caller import option
 from certified.certificate.certificate import Certificate
 from certified.certificate.ledger import Json
 from certified.errors import InputError, InternalError
-from certified.verifier import verify
+from certified.verifier import standalone
 
 
 def issue(document: Json) -> Certificate:
@@ -12,8 +13,13 @@ def issue(document: Json) -> Certificate:
     except InputError as error:
         cause = str(error).removeprefix("this is not a certificate: ")
         raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
-    # The verifier reads the very text that would be saved.
-    verdict = verify(certificate)
+    try:
+        # The verifier reads the very text that would be saved.
+        verdict = standalone.verify(certificate, None, None, "label")
+    except standalone.TooCostly as error:
+        raise InputError(
+            f"{error}. Give weight to fewer voters, or leave out {option('per_class')}"
+        ) from None
     if not verdict.valid:
         raise InternalError(
             f"the independent verifier finds the new certificate {verdict.status}, so it is "

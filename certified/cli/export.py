@@ -30,7 +30,9 @@ def _card(metavar: str, help: str) -> Any:
 
 def command(
     certificate: Annotated[Path, typer.Argument(metavar="CERT", help="The certificate.")],
-    format: Annotated[Format, typer.Option("--format", help="What to write.")],
+    format: Annotated[
+        Format, typer.Option("--format", metavar="in-toto|model-index", help="What to write.")
+    ],
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Default: standard output."),

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from certified.cli import read_flags as files
-from certified.cli.verify import AllowPickle, EvidenceFiles, ModelFile, judge
+from certified.cli.judging import Inspection, judge
+from certified.cli.verify import AllowPickle, EvidenceFiles, ModelFile, NoLimit
 from certified.files import check_output
 from certified.report import write_report
 from certified.verifier import read_certificate
@@ -27,6 +28,7 @@ def command(
     evidence: EvidenceFiles = None,
     model: ModelFile = None,
     allow_pickle: AllowPickle = False,
+    no_limit: NoLimit = False,
     label: files.Label = "label",
     ignore: files.Ignore = None,
     keep: files.Keep = None,
@@ -42,7 +44,7 @@ def command(
     output = output or Path(f"{certificate.stem}.html")
     check_output(output, certificate, model, *evidence or ())
     reading = files.read_options(label, ignore, keep, sheet, encoding, decimal)
-    verdict = judge(document, evidence or [], model, reading, allow_pickle)
+    verdict = judge(document, Inspection(evidence or [], model, reading, allow_pickle, no_limit))
     write_report(document, output, name=certificate, verdict=verdict)
     print(f"Wrote {output}. The verdict is {verdict.status}.")
     if not verdict.valid:

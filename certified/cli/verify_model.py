@@ -1,79 +1,90 @@
-"""`certified verify --model`: running a saved model again."""
+"""`certified verify --model`: loading a saved model, and running it again."""
 
-import hashlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from certified.adapters.fingerprint import fingerprint
 from certified.adapters.fitted import Fitted, fitted
 from certified.adapters.saved import load_model, read_bytes
 from certified.cli.certify_model import rows_and_labels
-from certified.errors import AssumptionError, InputError
-from certified.evidence.classes import class_name
-from certified.models.labels import output_names
+from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.routes import certify_model
+from certified.models.source import compare_source
 from certified.readers import ReadOptions
-from certified.readers.options import DEFAULTS
+from certified.verifier import Verdict, standalone
 
 _RECOMPUTED = ("kind", "voters", "prior", "features", "support", "kl", "slack")
+_BY_US = "This was checked by certified's own code, not the verifier."
 
 
-def check_model(
+def with_loaded_model(
     document: dict[str, Any],
+    of_bytes: Verdict,
     model: Path,
-    data: Path | None = None,
-    *,
-    reading: ReadOptions = DEFAULTS,
-    allow_pickle: bool = False,
-) -> list[str]:
-    """How the saved model, and what it gives on `data`, differ from the certificate."""
-    source, content = document["model"].get("source"), read_bytes(model)
-    if source is None:
-        return ["the certificate names no saved model"]
-    same_file = hashlib.sha256(content).hexdigest() == source.get("file")
-    if same_file and data is None:
-        return []
-    loaded = fitted(load_model(content, model, allow_pickle))
-    if not same_file and (difference := _difference(source, loaded)):
-        return [f"{model} {difference}"]
-    if data is None:
-        return []
-    rows, labels = rows_and_labels(loaded, data, reading)
+    data: Path | None,
+    reading: ReadOptions,
+    allow_pickle: bool,
+) -> Verdict:
+    """`of_bytes` is valid for the very file that was certified, and undecided for another."""
+    source, same_file = document["model"]["source"], of_bytes.valid
+    if not same_file and "digest" not in source:
+        raise InputError("the certificate has no digest of the model's content to compare with")
+    try:
+        loaded = fitted(load_model(read_bytes(model), model, allow_pickle))
+    except CertifiedError:
+        if same_file and data is None:
+            return of_bytes
+        raise
+    shown = {standalone.CONTENT} | ({standalone.BYTES} if same_file else set())
+    found = compare_source(loaded, source)
+    if found.difference and same_file and loaded.version != source["version"]:
+        # Another version of the library may hold the same file's content in other fields.
+        shown.remove(standalone.CONTENT)
+        found = compare_source(loaded, {key: source[key] for key in source if key != "digest"})
+    verdict = replace(of_bytes, depth="arithmetic" if data is None else "evidence")
+    if found.difference:
+        return replace(verdict, status="invalid", reason=f"{model} {found.difference.rstrip('.')}.")
+    checked, reason = [*verdict.checked], standalone.FROM_SUMMARY
+    if standalone.CONTENT in shown:
+        checked.append(f"The saved model has the certified content. {_BY_US}")
+    if data is not None:
+        if difference := _difference_on(data, reading, found.model, document):
+            return replace(verdict, status="invalid", reason=f"{difference.rstrip('.')}.")
+        checked.append(f"The saved model gives the certificate's evidence on {data}. {_BY_US}")
+        shown, reason = shown | {standalone.SUMMARY, standalone.RUN}, standalone.FROM_EVIDENCE
+    # The model shows what was decided for it, even if the certificate has no note of that.
+    noted = document | {"model": document["model"] | {"source": source | {"type": found.type}}}
+    return replace(
+        verdict,
+        status="valid",
+        reason=f"{reason}.",
+        claim=standalone.claim_sentence(noted),
+        checked=tuple(checked),
+        unchecked=standalone.unchecked(document, shown),
+    )
+
+
+def _difference_on(
+    data: Path, reading: ReadOptions, model: Fitted, document: dict[str, Any]
+) -> str | None:
+    rows, labels = rows_and_labels(model, data, reading)
     try:
         again = certify_model(
-            loaded.model,
+            model.model,
             rows,
             labels,
             seen_by=document["assumptions"]["seen_by"],
-            classes=source.get("classes"),
+            classes=document["model"]["source"].get("classes"),
             per_class="per_class" in document["claim"],
             max_draws=1,
             earlier=document["model"],
         ).to_dict()
     except AssumptionError as error:
-        return [f"{model} cannot be certified on {data}: {error}"]
+        return f"the model cannot be certified on {data}: {error}"
     differing = [
         f"{part}.{name}"
         for part, names in (("evidence", again["evidence"]), ("model", _RECOMPUTED))
         for name in names
         if again[part].get(name) != document[part].get(name)
     ]
-    return [f"on {data} the model gives another {', '.join(differing)}"] if differing else []
-
-
-def _difference(source: dict[str, Any], loaded: Fitted) -> str | None:
-    if "digest" not in source:
-        raise InputError("the certificate has no digest of the model's content to compare with")
-    if fingerprint(loaded.model) != source["digest"]:
-        versions = (
-            f" (it was certified with {source['library']} {source['version']} and is loaded with "
-            f"{loaded.version}, which may read it differently)"
-        )
-        changed = loaded.library == source["library"] and loaded.version != source["version"]
-        return "is not the certified model" + (versions if changed else "")
-    # The digest of LightGBM's trees leaves out the labels, as its text file does.
-    own = output_names(loaded.outputs, None) or ()
-    numbered = own == tuple(class_name(index) for index in range(len(own)))
-    if loaded.library == "lightgbm" and not numbered and list(own) != source.get("classes"):
-        return "has the certified trees, but other classes"
-    return None
+    return f"on {data} the model gives another {', '.join(differing)}" if differing else None

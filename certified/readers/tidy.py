@@ -1,12 +1,17 @@
 """A plain copy of a table, for the verifier, whose own reader knows only plain files."""
 
 import csv
-from decimal import Decimal
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from certified.evidence.table import Array
+from certified.errors import InputError
+from certified.evidence.cells import index_cells
+from certified.evidence.classes import class_name
+from certified.evidence.table import Array, Chunk
+from certified.exact.numbers import to_fraction
+from certified.exact.rounding import exact_text
 from certified.files import PathLike
 from certified.readers.options import ReadOptions
 from certified.readers.tables import read_table
@@ -19,23 +24,28 @@ def tidy_copy(path: PathLike, options: ReadOptions, target: PathLike) -> None:
         writer = csv.writer(text)
         writer.writerow([*range(table.voters), "label"])
         for chunk in table.chunks():
-            votes, labels = chunk.votes, chunk.labels
-            if chunk.symbols is not None:
-                symbols = np.fromiter(chunk.symbols, object)
-                votes, labels = symbols[votes], symbols[labels]
-            cells = np.column_stack([_cells(votes, options.real), _cells(labels, exact=False)])
-            writer.writerows(cells.tolist())
+            votes = _spelt(chunk.votes, chunk, _exact if options.real else _name)
+            writer.writerows(np.column_stack([votes, _spelt(chunk.labels, chunk, _name)]).tolist())
 
 
-def _cells(values: Array, exact: bool) -> Array:
-    """A float that is a class is named by its shortest form; as an output it is its exact value."""
+def _spelt(values: Array, chunk: Chunk, spell: Callable[[object], str]) -> Array:
+    if not values.size:
+        return values
+    cells = index_cells(values, chunk.symbols)
+    spellings = np.empty(len(cells.values), object)
+    for index in cells.used():
+        spellings[index] = spell(cells.values[index])
+    return spellings.take(cells.indices)
 
-    def cell(value: object) -> object:
-        if isinstance(value, bytes):
-            return value.decode(errors="replace")
-        if exact and isinstance(value, float | bool):
-            return Decimal(value)
-        return value
 
-    objects = values.astype(object)
-    return objects if values.dtype.kind in "iuU" else np.frompyfunc(cell, 1, 1)(objects)
+def _name(value: object) -> str:
+    return class_name(value) or str(value)
+
+
+def _exact(value: object) -> str:
+    try:
+        exact = to_fraction(value, "an output")
+    except InputError:
+        # The verifier names the row.
+        return str(value)
+    return f"{exact_text(exact.numerator)}/{exact_text(exact.denominator)}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
+from certified.caller import worded
 from certified.errors import InputError
 from certified.verifier import standalone
 from certified.verifier.standalone import File, Verdict
@@ -30,12 +31,14 @@ def verify(
     *,
     model: File | None = None,
     label: str = "label",
+    no_limit: bool = False,
 ) -> Verdict:
     """Check a certificate: a path, a dict or a `Certificate`. The verdict is true only if valid.
 
     `evidence` is the table of votes, or a list of its shards, as CSV, NPZ or canonical evidence.
     With it the digests and the summary are recomputed too. `label` names a CSV file's label column.
     `model` is a saved model, whose bytes are compared with those that were certified.
+    `no_limit` checks a certificate however long that takes.
 
     Raises InputError for what is not a certificate, and for a file that cannot be read.
     """
@@ -45,7 +48,10 @@ def verify(
     if model is not None and not _are_paths([model]):
         raise InputError("model must be the path of a saved model")
     try:
-        return standalone.verify(certificate, files, model, label)
+        return standalone.verify(certificate, files, model, label, not no_limit)
+    except standalone.TooCostly as error:
+        lifting = worded(command="certified verify --no-limit", python="verify(no_limit=True)")
+        raise InputError(f"{error}; {lifting} checks it all the same") from None
     except standalone.Unreadable as error:
         raise InputError(str(error)) from None
 

@@ -27,12 +27,16 @@ import json
 import math
 import os
 import re
+import shutil
 import struct
 import sys
+import tempfile
+import unicodedata
 import zipfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -55,18 +59,27 @@ MAX_NESTING = 16
 MAX_NUMBER_LENGTH = 4000
 MAX_ROWS = 10**12
 MAX_CLASSES = 2**16
+MAX_STEPS = 10**8
 
 
 class Unreadable(ValueError):
     """A file is not a certificate, or not a table. There is no verdict."""
 
 
+class TooCostly(Unreadable):
+    """A certificate would take minutes or more to check."""
+
+
 class Invalid(Exception):
     """The certificate does not prove its claim."""
 
 
+class NotVotes(Invalid):
+    """A table does not even have the shape of the certificate's votes."""
+
+
 class Undecided(Exception):
-    """The arithmetic could not tell."""
+    """The verifier could not tell."""
 
 
 def require(condition: object, reason: str) -> None:
@@ -81,11 +94,15 @@ def matches(pattern: str, value: object, longest: int = MAX_NUMBER_LENGTH) -> bo
     return isinstance(value, str) and len(value) <= longest and bool(re.fullmatch(pattern, value))
 
 
+def is_integer(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 2**53 and value % 1 == 0
+
+
 EXACT = r"-?(0|[1-9][0-9]*)(/[1-9][0-9]*|(\.[0-9]+)?(e[+-]?[0-9]{1,%d})?)"
 EXAMPLES = f'a string such as "0.05", "1.5e-7" or "1/3", of at most {MAX_NUMBER_LENGTH} characters'
 NUMBER = f"{EXAMPLES}, and 4 digits in the exponent"
 MASS = f"{EXAMPLES}, and 6 digits in the exponent"
-INTEGER = "an integer below 2^53, with no fraction or exponent"
+INTEGER = "an integer below 2^53, with no exponent"
 DIGEST = "64 lower-case hexadecimal digits"
 TEXT = "a non-empty string of Unicode characters"
 BIN = "a pair of integers [bin, count]"
@@ -93,10 +110,10 @@ LEAVES: dict[str | None, Callable[[Any], bool]] = {
     None: lambda x: x is None,
     NUMBER: lambda x: matches(EXACT % 4, x),
     MASS: lambda x: matches(EXACT % 6, x),
-    INTEGER: lambda x: type(x) is int and abs(x) < 2**53,
+    INTEGER: is_integer,
     DIGEST: lambda x: matches("[0-9a-f]{64}", x),
     TEXT: lambda x: matches(r"[^\ud800-\udfff]+", x, MAX_BYTES),
-    BIN: lambda x: type(x) is list and len(x) == 2 and all(map(LEAVES[INTEGER], x)),
+    BIN: lambda x: type(x) is list and len(x) == 2 and is_integer(x[0]) and is_integer(x[1]),
 }
 
 
@@ -138,30 +155,36 @@ def certificate_shape() -> Json:
     }
 
 
-def check_shape(value: Any, shape: Any, place: str) -> None:
+def shaped(value: Any, shape: Any, place: str) -> Any:
+    """A copy of the value, if it has the shape. Protocol Buffers write 1.0, which becomes 1."""
+
     def expect(condition: bool, what: str) -> None:
         if not condition:
             raise Unreadable(f"{place.lstrip('.') or 'the top level'} must {what}")
 
     if isinstance(shape, str):
         expect(LEAVES[shape](value), f"be {shape}")
-    elif isinstance(shape, set):
+        return int(value) if shape == INTEGER else value
+    if isinstance(shape, set):
         expect(isinstance(value, str) and value in shape, f"be one of {', '.join(sorted(shape))}")
-    elif isinstance(shape, tuple):
-        if not LEAVES[shape[0]](value):
-            check_shape(value, shape[1], place)
-    elif isinstance(shape, list):
+        return value
+    if isinstance(shape, tuple):
+        if value is None and shape[0] is None:
+            return None
+        return shaped(value, shape[0] if LEAVES[shape[0]](value) else shape[1], place)
+    if isinstance(shape, list):
         expect(isinstance(value, list), "be a list")
-        for index, item in enumerate(value):
-            check_shape(item, shape[0], f"{place}[{index}]")
-    else:
-        expect(isinstance(value, dict), "be an object")
-        fields = {name.rstrip("?"): inner for name, inner in shape.items()}
-        for name in value:
-            expect(name in fields, f"not have the unknown field {name!r:.60}")
-            check_shape(value[name], fields[name], f"{place}.{name}")
-        for name in shape:
-            expect(name.endswith("?") or name in value, f"have the field {name!r}")
+        if shape == [BIN] and all(map(LEAVES[BIN], value)):
+            return [[int(b), int(rows)] for b, rows in value]
+        return [shaped(item, shape[0], f"{place}[{index}]") for index, item in enumerate(value)]
+    expect(isinstance(value, dict), "be an object")
+    fields, copy = {name.rstrip("?"): inner for name, inner in shape.items()}, {}
+    for name in value:
+        expect(name in fields, f"not have the unknown field {name!r:.60}")
+        copy[name] = shaped(value[name], fields[name], f"{place}.{name}")
+    for name in shape:
+        expect(name.endswith("?") or name in value, f"have the field {name!r}")
+    return copy
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> Json:
@@ -172,7 +195,7 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def parse_json(data: bytes) -> Any:
-    """Floats, NaN and long integers all come out as floats, which no shape admits."""
+    """Fractions, exponents and long integers come out as infinity, which no shape admits."""
     if len(data) > MAX_BYTES:
         raise Unreadable(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
     if sum(map(data.count, b'[]{},"')) > MAX_MARKS:
@@ -184,6 +207,7 @@ def parse_json(data: bytes) -> Any:
         return json.loads(
             data.decode("utf-8-sig"),
             object_pairs_hook=unique_keys,
+            parse_float=lambda text: float(text) if matches(r"-?[0-9]+\.0+", text) else math.inf,
             parse_int=lambda digits: int(digits) if len(digits) < 20 else math.inf,
         )
     except (UnicodeDecodeError, json.JSONDecodeError) as error:
@@ -199,21 +223,64 @@ def read_certificate(source: Any) -> Json:
                 document = parse_json(stream.read(MAX_BYTES + 1))
         else:
             document = source.to_dict() if hasattr(source, "to_dict") else source
+        if isinstance(document, dict) and "predicate" in document:
+            raise Unreadable("it is an in-toto Statement; save its predicate as a file")
         if not isinstance(document, dict) or document.get("format") != "certified-certificate":
             raise Unreadable('it is not an object whose format is "certified-certificate"')
-        check_shape(document.get("version"), INTEGER, "version")
-        if (version := document["version"]) != 1:
+        if (version := shaped(document.get("version"), INTEGER, "version")) != 1:
             hint = "; use a newer verifier" if version > 1 else ""
             raise Unreadable(f"it has version {version}, and only version 1 is known here{hint}")
-        check_shape(document, certificate_shape(), "")
-        evidence = document["evidence"]
+        certificate: Json = shaped(document, certificate_shape(), "")
+        evidence = certificate["evidence"]
         if evidence["rows"] > MAX_ROWS or len(evidence["classes"]) > MAX_CLASSES:
             raise Unreadable(f"it is past the limits of {MAX_ROWS} rows and {MAX_CLASSES} classes")
     except OSError as error:
         raise Unreadable(f"cannot read {source!s:.300}: {error.strerror}") from None
     except ValueError as error:
         raise Unreadable(f"{source if is_file else 'this'} is not a certificate: {error}") from None
-    return document
+    return certificate
+
+
+def steps(certificate: Json) -> Iterator[int]:
+    """The work of checking the arithmetic, piece by piece. A step is about a microsecond."""
+
+    def digits(number: str) -> int:
+        return len(number) + abs(int(number.partition("e")[2] or 0))
+
+    evidence, model = certificate["evidence"], certificate["model"]
+    groups, support = evidence.get("groups", []), model.get("support", [])
+    rows = {group["class"]: group["rows"] for group in groups} | {None: evidence["rows"]}
+    bins: dict[str | None, set[int]] = defaultdict(set)
+    for group in groups:
+        used = {b for name in ("margins", "wrong", "leads") for b, _ in group.get(name, [])}
+        bins[group["class"]] |= used
+        bins[None] |= used
+    voters = {(voter["weight"], voter["mass"]) for voter in support}
+    longest = max((digits(weight) for weight, _ in voters), default=0)
+    yield len(support) * (20 + longest**2 // 10_000) + 100 * len(voters)
+    known: dict[tuple[Any, ...], set[int]] = defaultdict(set)
+    urns, masses = set(), {mass for _, mass in voters}
+    for line in certificate["ledger"]:
+        witness, name = line["witness"], line["class"]
+        numbers = [line["bound"], line["delta"], model["slack"], witness.get("margin", "")]
+        n, length = abs(witness.get("draws", 0)), sum(map(digits, numbers))
+        terms = math.isqrt(abs(rows.get(name, 0))) + math.isqrt(n)
+        yield 800 + length**2 // 5000 + terms * (3 + length // 100) + 2 * len(bins[name])
+        if line["theorem"] != "sharp":
+            continue
+        seen = known[n, witness.get("threshold"), line["side"]]
+        # Hoeffding's bound settles all but a window of the bins.
+        fresh = min(len(bins[name] - seen), 24 * G // math.isqrt(n + 1))
+        yield fresh * (50 + 2 * math.isqrt(n))
+        seen |= bins[name]
+        if (strength := witness.get("strength")) and (
+            n,
+            witness.get("prior"),
+            strength,
+        ) not in urns:
+            urns.add((n, witness.get("prior"), strength))
+            yield 800 * len(masses) + len(voters) * (300 + longest**2 // 2000)
+            yield (100 + longest) * math.isqrt(n * len(voters))
 
 
 def canonical(value: Json) -> bytes:
@@ -247,6 +314,8 @@ class Interval:
 
     def __mul__(self, other: Real) -> Interval:
         other = enclose(other)
+        if self.low >= 0 <= other.low:
+            return Interval(DOWN.multiply(self.low, other.low), UP.multiply(self.high, other.high))
         ends = [(a, b) for a in (self.low, self.high) for b in (other.low, other.high)]
         low = min(DOWN.multiply(a, b) for a, b in ends)
         return Interval(low, max(UP.multiply(a, b) for a, b in ends))
@@ -264,7 +333,7 @@ Real = Interval | Fraction | Decimal | int
 def enclose(x: Real) -> Interval:
     if isinstance(x, Interval):
         return x
-    if isinstance(x, Decimal | int):
+    if isinstance(x, (Decimal, int)):
         return Interval(Decimal(x), Decimal(x))
     return Interval(DOWN.divide(x.numerator, x.denominator), UP.divide(x.numerator, x.denominator))
 
@@ -278,9 +347,13 @@ def total(terms: Iterable[Real]) -> Interval:
 
 
 # Decimal's ln and exp are correctly rounded to nearest in every mode, so each end steps outward.
+@lru_cache(maxsize=1024)
 def ln(x: Real) -> Interval:
     x = enclose(x)
-    return Interval(DOWN.next_minus(DOWN.ln(x.low)), UP.next_plus(UP.ln(x.high)))
+    low = DOWN.ln(x.low)
+    # ln is concave, so its tangent at the lower end stays above it.
+    rise = UP.divide(UP.subtract(x.high, x.low), x.low)
+    return Interval(DOWN.next_minus(low), UP.add(UP.next_plus(low), rise))
 
 
 def exp(x: Real) -> Interval:
@@ -378,7 +451,7 @@ def cdf(j: int, n: int, p: Fraction) -> Interval:
 NEGLIGIBLE = between(0, exp(-70))
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**18)
 def bin_loss(j: int, n: int, b: int) -> Interval:
     """F(j; n, (1 + b/G)/2). Far from j, Hoeffding's bound exp(−2(np − j)²/n) is enough."""
     distance = n * (G + b) - 2 * G * j  # 2G(np − j)
@@ -466,6 +539,7 @@ class Model:
     voters: int
     kl: Interval
     support: Counter[tuple[Fraction, Interval]]  # how many voters have each (Q_h, P_h)
+    divergences: dict[tuple[int, str, int], Interval] = field(default_factory=dict)  # found so far
 
 
 @dataclass(frozen=True)
@@ -521,9 +595,14 @@ def sharp(e: Entry) -> Interval:
     n, j, sample = e.witness["draws"], e.witness["threshold"], e.sample
     # With more than two classes every row is in `wrong` or in `leads`; with fewer both are empty.
     histogram = (sample.wrong + sample.leads) or sample.margins
-    q = total(bin_loss(j, n, b) * rows for b, rows in histogram.items()) / sample.rows
-    divergence = tuple_divergence(e.model, n, e.witness["prior"], e.witness["strength"])
-    return pac_bayes(e, q, cdf(j, n, (1 + e.model.slack) / 2) * e.bound, divergence)
+    low = high = Decimal(0)
+    for b, rows in histogram.items():
+        loss = bin_loss(j, n, b)
+        low, high = DOWN.fma(loss.low, rows, low), UP.fma(loss.high, rows, high)
+    if (choice := (n, e.witness["prior"], e.witness["strength"])) not in e.model.divergences:
+        e.model.divergences[choice] = tuple_divergence(e.model, *choice)
+    p = cdf(j, n, (1 + e.model.slack) / 2) * e.bound
+    return pac_bayes(e, Interval(low, high) / sample.rows, p, e.model.divergences[choice])
 
 
 def margin_terms(e: Entry) -> tuple[int, Fraction, Interval, Interval]:
@@ -687,6 +766,11 @@ def tree_factors(tree: Json, features: int, evidence: Json) -> Counter[Fraction]
     return factors
 
 
+def mass_or_more(text: str) -> Fraction:
+    """A mass that is too tiny to be quick as a fraction is rounded up."""
+    return Fraction(text if "/" in text else max(Decimal(text), Decimal("1e-9000")))
+
+
 def check_prior(model: Json, evidence: Json) -> list[Interval]:
     """The masses P_h. They can be too tiny to be quick as fractions, so intervals go first."""
     texts, coded = [voter["mass"] for voter in model["support"]], model["prior"] == "code"
@@ -694,7 +778,7 @@ def check_prior(model: Json, evidence: Json) -> list[Interval]:
     require(all(mass.low > 0 for mass in masses), "a prior mass is not positive")
     rough = total(masses)
     require(rough.low <= 1, "the prior's masses sum to more than 1")
-    for exact in accumulate(map(Fraction, texts)) if rough.high > 1 else ():
+    for exact in accumulate(map(mass_or_more, texts)) if rough.high > 1 else ():
         require(exact <= 1, "the prior's masses sum to more than 1")
         if exact.denominator.bit_length() > 2**16:
             raise Undecided("the prior's masses are too intricate to tell their sum from 1")
@@ -708,6 +792,8 @@ def check_prior(model: Json, evidence: Json) -> list[Interval]:
             limit = math.prod((power(x, n) for x, n in factors), start=enclose(1))
             fits = mass.high <= limit.low
             if not fits and mass.low <= limit.high:
+                if mass.low.adjusted() < -MAX_NUMBER_LENGTH:
+                    raise Undecided(f"the mass of voter {voter['voter']} is too close to tell")
                 fits = Fraction(voter["mass"]) <= math.prod(x**n for x, n in factors)
             require(fits, f"voter {voter['voter']} has more mass than the code gives its tree")
     if coded:
@@ -779,8 +865,9 @@ def check_summaries(certificate: Json, slack: Fraction) -> Samples:
     for index, group in enumerate(evidence["groups"]):
         part = check_group(group, len(classes), slack, f"evidence.groups[{index}]")
         groups[group["class"]] = part
-        for name, counts in vars(part).items():
-            vars(whole)[name] += counts
+        whole.rows, whole.errors = whole.rows + part.rows, whole.errors + part.errors
+        for name in ("margins", "wrong", "leads"):
+            getattr(whole, name).update(getattr(part, name))
     require(whole.rows == evidence["rows"], "the groups do not account for evidence.rows")
     return {None: whole, **groups}
 
@@ -849,6 +936,9 @@ def check_ledger(certificate: Json, model: Model, events: list[Event]) -> None:
 HEAD = b'{"classes":'  # how canonical evidence begins
 WHOLE = r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]{1,3})?"
 OUTPUT = r"[+-]?([0-9]+/[0-9]+|([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?)"
+MAX_OUTPUT_LENGTH = 2**17
+RUN_IT = "Features are checked by running the model, with certified verify --model --evidence"
+ROW_NAMES = r"(?i)|Unnamed: [0-9.]+|__\w+__"  # what data frames call an index with no name
 NPY_CODES = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
 NPY_CODES |= {"i8": "q", "u8": "Q", "f2": "e", "f4": "f", "f8": "d"}
 
@@ -860,17 +950,41 @@ def class_name(cell: object) -> str:
     return {"true": "1", "false": "0"}.get(text.lower(), text)
 
 
+def is_plain(cell: object) -> bool:
+    """False if another reader might see another value: a decimal comma, a loose accent."""
+    text = str(cell).strip()
+    return matches('[^",−\ufeff]+', text) and unicodedata.is_normalized("NFC", text)
+
+
+@contextmanager
+def seekable(file: File) -> Iterator[IO[bytes]]:
+    with Path(file).open("rb") as stream:
+        if stream.seekable():
+            yield stream
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            yield copy
+
+
 def csv_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
-    with io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
-        lines = filter(None, csv.reader(text, strict=True))
+    """Only a plain file is read. One that could be read in two ways gets no verdict."""
+    text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
+    try:
+        lines = filter(None, csv.reader(text, skipinitialspace=True, strict=True))
         header = [name.strip() for name in next(lines, [])]
         if header.count(label) != 1:
             raise Unreadable(f"its first line must name one column {label!r}, between commas")
+        if any(matches(ROW_NAMES, name) for name in header):
+            raise Unreadable("a column has no name, so it may be an index and not a voter")
         column = header.index(label)
         for number, cells in enumerate(lines, 1):
             if len(cells) != len(header):
                 raise Unreadable(f"row {number} has {len(cells)} cells, not {len(header)}")
             yield cells.pop(column), cells
+    finally:
+        if not stream.closed:
+            text.detach()
 
 
 def npy_rows(archive: zipfile.ZipFile, name: str, dimensions: int) -> Iterator[Sequence[Any]]:
@@ -894,9 +1008,10 @@ def npy_rows(archive: zipfile.ZipFile, name: str, dimensions: int) -> Iterator[S
                 yield [cell.decode(codec).rstrip("\0") for cell in cells]
 
 
-def npz_rows(stream: IO[bytes]) -> Iterator[Row]:
+def npz_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
     with zipfile.ZipFile(stream) as archive:
-        labels = (cells[0] for cells in npy_rows(archive, "labels", 1))
+        named = label != "label" and f"{label}.npy" in archive.namelist()
+        labels = (cells[0] for cells in npy_rows(archive, label if named else "labels", 1))
         yield from zip(labels, npy_rows(archive, "votes", 2), strict=True)
 
 
@@ -921,56 +1036,70 @@ class Layout:
         label_code, votes_code = self.codes()
         if self.kind != "rational":
             return struct.pack(label_code, label) + struct.pack(votes_code, *votes)
-        lines = "".join(f"{x.numerator}/{x.denominator}\n" for x in votes)
+        # Decimal prints an integer of any length, and int does not.
+        lines = "".join(f"{Decimal(x.numerator)}/{Decimal(x.denominator)}\n" for x in votes)
         return struct.pack(label_code, label) + lines.encode()
 
     def decode(self, stream: IO[bytes]) -> Iterator[Row]:
         """Rows with classes by name, since a hard shard may list fewer than the certificate."""
-        names, (label_code, votes_code) = defaultdict(str, enumerate(self.classes)), self.codes()
+        label_code, votes_code = self.codes()
+
+        def name(index: int) -> str:
+            require(index < len(self.classes), f"the index {index} is not a class")
+            return self.classes[index]
+
         while label := stream.read(struct.calcsize(label_code)):
             votes: Sequence[Any]
             if self.kind == "rational":
-                votes = [stream.readline(MAX_NUMBER_LENGTH).decode() for _ in range(self.voters)]
+                votes = [stream.readline(MAX_OUTPUT_LENGTH).decode() for _ in range(self.voters)]
             else:
                 votes = struct.unpack(votes_code, stream.read(struct.calcsize(votes_code)))
-            votes = [names[vote] for vote in votes] if self.kind == "hard" else votes
-            yield names[struct.unpack(label_code, label)[0]], votes
+            votes = list(map(name, votes)) if self.kind == "hard" else votes
+            yield name(*struct.unpack(label_code, label)), votes
 
     def output(self, cell: Any) -> float | Fraction:
-        if isinstance(cell, str) and not matches(OUTPUT, cell.strip()):
-            raise Unreadable(f"{cell!r:.60} is not a number")
+        if isinstance(cell, str):
+            if not matches(OUTPUT, cell.strip(), MAX_OUTPUT_LENGTH):
+                raise Unreadable(f"{cell!r:.60} is not a number")
+            if self.kind == "rational" or "/" in cell:
+                above, _, below = cell.partition("/")
+                cell = Fraction(Decimal(above)) / int(Decimal(below or 1))
         return Fraction(cell) if self.kind == "rational" else float(cell) + 0.0  # −0 becomes +0
 
-    def cells(self, stream: io.BufferedReader, label: str) -> Iterator[Row]:
+    def cells(self, stream: IO[bytes], label: str) -> Iterator[Row]:
         """The rows of canonical evidence, an NPZ file or a CSV file."""
-        start = stream.peek(len(HEAD))
+        stream.seek(0)
+        start = stream.read(len(HEAD))
+        stream.seek(0)
         if start.startswith(HEAD):
             own = Layout(**parse_json(stream.readline(MAX_BYTES)))
             wanted = replace(self, classes=own.classes) if self.kind == "hard" else self
             require(own == wanted, "it has other classes, voters or kind of votes")
             return own.decode(stream)
         if self.kind == "soft":
-            raise Unreadable("soft votes can be read only as canonical evidence")
-        return npz_rows(stream) if start.startswith(b"PK\3\4") else csv_rows(stream, label)
+            raise NotVotes("soft votes can be read only as canonical evidence")
+        return npz_rows(stream, label) if start.startswith(b"PK\3\4") else csv_rows(stream, label)
 
-    def rows(self, file: File, label: str) -> Iterator[Row]:
+    def rows(self, stream: IO[bytes], label: str) -> Iterator[Row]:
         """The file's rows, with classes as indices and outputs as exact numbers."""
         indices = {name: index for index, name in enumerate(self.classes)}
 
         @lru_cache(maxsize=MAX_CLASSES)
         def index(cell: object) -> int:
-            require(class_name(cell) in indices, f"{cell!r:.60} is not a class of the certificate")
+            if class_name(cell) not in indices:
+                problem = NotVotes if is_plain(cell) else Unreadable
+                raise problem(f"{cell!r:.60} is not a class of the certificate")
             return indices[class_name(cell)]
 
         readers: dict[str, Callable[[Any], Any]] = {"hard": index, "soft": int}
         width = self.voters * (len(self.classes) if self.kind == "soft" else 1)
-        with Path(file).open("rb") as stream:
-            for number, (cell, cells) in enumerate(self.cells(stream, label), 1):
-                require(len(cells) == width, f"it has {len(cells)} voters, not {self.voters}")
-                try:
-                    yield index(cell), list(map(readers.get(self.kind, self.output), cells))
-                except (Invalid, Unreadable) as error:
-                    raise type(error)(f"in row {number}, {error}") from None
+        for number, (cell, cells) in enumerate(self.cells(stream, label), 1):
+            if len(cells) != width:
+                raise NotVotes(f"it has {len(cells)} voters, not {self.voters}")
+            try:
+                yield index(cell), list(map(readers.get(self.kind, self.output), cells))
+            except (Invalid, Unreadable) as error:
+                raise type(error)(f"in row {number}, {error}") from None
 
 
 def row_weigher(layout: Layout, model: Json) -> Callable[[Sequence[Any]], list[int]]:
@@ -993,7 +1122,8 @@ def row_weigher(layout: Layout, model: Json) -> Callable[[Sequence[Any]], list[i
 
     def real(votes: Sequence[Any]) -> list[int]:
         ratios = [vote.as_integer_ratio() for vote in votes]
-        require(max(map(abs, votes)) <= limit, "an output is beyond the model's range")
+        if max(map(abs, votes)) > limit:
+            raise NotVotes("an output is beyond the model's range")
         common = math.lcm(*(ratios[h][1] for h, _ in voters))
         output = sum(weight * ratios[h][0] * (common // ratios[h][1]) for h, weight in voters)
         one, f = whole * common * limit.numerator, output * limit.denominator
@@ -1016,38 +1146,51 @@ def count_row(summary: Summary, label: int, weights: list[int], slack: Fraction)
         summary.leads.update(G * lead // whole for lead in leads)
 
 
+def shard_digest(
+    layout: Layout, stream: IO[bytes], label: str, listed: set[str], tally: Callable[..., None]
+) -> str:
+    """The listed digest that the shard has. Each of its rows goes to `tally`."""
+    digest, used = sha256(layout.head()), set[int]()
+    for y, votes in layout.rows(stream, label):
+        digest.update(layout.encode(y, votes))
+        tally(y, votes)
+        if layout.kind == "hard" and len(used) < len(layout.classes):
+            used |= {y, *votes}
+    if 0 < len(used) < len(layout.classes) and digest.hexdigest() not in listed:
+        # The other digest that a hard shard may have: with only the classes that it uses.
+        narrow = replace(layout, classes=[layout.classes[c] for c in sorted(used)])
+        digest = sha256(narrow.head())
+        for row in narrow.rows(stream, label):
+            digest.update(narrow.encode(*row))
+    require(digest.hexdigest() in listed, "a value, or the order of rows or columns, differs")
+    return digest.hexdigest()
+
+
 def check_evidence(certificate: Json, samples: Samples, files: Sequence[File], label: str) -> None:
     evidence, model = certificate["evidence"], certificate["model"]
     if "groups" not in evidence:
-        raise Unreadable("out-of-bag rows can be checked only from the saved model and its data")
+        raise Undecided(f"out-of-bag rows can be checked only from the saved model. {RUN_IT}")
     layout = Layout(evidence["classes"], evidence["kind"], model.get("voters", 1))
     weigh, slack = row_weigher(layout, model), Fraction(model["slack"])
     by_class, listed = "per_class" in certificate["claim"], set(evidence["digests"])
     missing = set(listed)
     found: Samples = defaultdict(Summary)
+
+    def tally(y: int, votes: Sequence[Any]) -> None:
+        count_row(found[layout.classes[y] if by_class else None], y, weigh(votes), slack)
+
     for file in files:
-        digest, used = sha256(layout.head()), set[int]()
         try:
-            for y, votes in layout.rows(file, label):
-                digest.update(layout.encode(y, votes))
-                count_row(found[layout.classes[y] if by_class else None], y, weigh(votes), slack)
-                if layout.kind == "hard" and len(used) < len(layout.classes):
-                    used |= {y, *votes}
-            if 0 < len(used) < len(layout.classes) and digest.hexdigest() not in listed:
-                # The other digest that a hard shard may have: with only the classes that it uses.
-                narrow = replace(layout, classes=[layout.classes[c] for c in sorted(used)])
-                digest = sha256(narrow.head())
-                for row in narrow.rows(file, label):
-                    digest.update(narrow.encode(*row))
-            require(
-                digest.hexdigest() in listed, "a value, or the order of rows or columns, differs"
-            )
-            require(digest.hexdigest() in missing, "this shard was given twice")
-        except Invalid as error:
-            raise Invalid(f"{file} is not the certificate's evidence: {error}") from None
-        except DAMAGE as error:
+            with seekable(file) as stream:
+                digest = shard_digest(layout, stream, label, listed, tally)
+            require(digest in missing, "this shard was given twice")
+        except (Invalid, *DAMAGE) as error:
+            if "source" in model and isinstance(error, NotVotes):
+                raise Undecided(f"{file} does not hold the votes ({error}). {RUN_IT}") from None
+            if isinstance(error, Invalid):
+                raise Invalid(f"{file} is not the certificate's evidence: {error}") from None
             raise Unreadable(f"cannot read {file} as a table of votes: {error}") from None
-        missing.remove(digest.hexdigest())
+        missing.remove(digest)
     require(not missing, f"{len(missing)} of {len(listed)} shards were not given")
     stated = {group["class"]: samples[group["class"]] for group in evidence["groups"]}
     require(found == stated, "the summary in the certificate does not follow from the evidence")
@@ -1067,7 +1210,7 @@ def check_model_file(model: Json, file: File) -> None:
 # What the standard library raises on a damaged file.
 DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, SyntaxError, ArithmeticError),
-    *(MemoryError, RuntimeError, csv.Error, struct.error, zipfile.BadZipFile, zlib.error),
+    *(RuntimeError, csv.Error, struct.error, zipfile.BadZipFile, zlib.error),
 )
 
 
@@ -1075,13 +1218,20 @@ DAMAGE = (
 
 SEEN_BY = {
     "nobody": "neither the voters nor their weights used these rows, not even for tuning",
-    "weights": "the prior and the list of all candidate voters were fixed without these rows",
-    "model": "the prior was fixed without these rows, and covers every voter that could be grown",
+    "weights": "the list of all candidate voters, and the prior that the certificate gives them, "
+    "were fixed without these rows",
+    "model": "the prior was fixed without these rows, covers every voter that could be grown, and "
+    "gives each column the mass of its own voter, which no other column shares",
     "out-of-bag": "each voter used only the rows that it drew, blindly, and nothing was tuned",
 }
+FROM_SUMMARY = "the claim follows from the certificate's summary and assumptions"
 FROM_EVIDENCE = "the claim follows from the evidence and the certificate's assumptions"
-FORGERY = "The rows: without the evidence, a consistent forgery of the summary cannot be seen."
-OWN_VOTES = "That the votes in the evidence are those of the model that is deployed."
+
+# What can be shown beyond the arithmetic. The last two need the model's library, so never here.
+SUMMARY = "the summary follows from the evidence"
+BYTES = "the saved model has the digest source.file"
+CONTENT = "the saved model has the digest, type and classes of source"
+RUN = "on the rows, the saved model gives the evidence, the voters, their weights and the slack"
 
 
 @dataclass(frozen=True)
@@ -1113,42 +1263,112 @@ class Verdict:
         return "\n".join(lines)
 
 
-def claim_sentence(claim: Json) -> str:
+def printable(text: str) -> str:
+    return text if text.isprintable() else repr(text)
+
+
+def claim_sentence(certificate: Json) -> str:
     def span(part: Json) -> str:
         lower = f"at least {part['lower']} and " if "lower" in part else ""
         return f"{lower}at most {part['upper']}"
 
+    claim, subject = certificate["claim"], "the true error"
+    if source := certificate["model"].get("source"):
+        members = "the reweighted members of " if source["weights"] == "new" else ""
+        subject += f" of {members}this {printable(source['type'])}"
     spans = [span(claim), *(f"on {c['class']!r}, {span(c)}" for c in claim.get("per_class", []))]
-    return f"With probability at least 1 - {claim['delta']}, the true error is {'; '.join(spans)}."
+    return f"With probability at least 1 - {claim['delta']}, {subject} is {'; '.join(spans)}."
 
 
-def unchecked(certificate: Json) -> Iterator[str]:
+def unchecked(certificate: Json, shown: Collection[str]) -> tuple[str, ...]:
+    """Each link from the arithmetic to the deployed model that was not `shown`.
+
+    If they are all true, so is the claim.
+    """
+    links = evidence_links(certificate, shown), model_links(certificate, shown)
+    return (*chain(*links), *declarations(certificate))
+
+
+def evidence_links(certificate: Json, shown: Collection[str]) -> Iterator[str]:
+    model = certificate["model"]
+    if SUMMARY not in shown:
+        yield (
+            "That the summary is what the rows give under the certificate's weights and slack: "
+            "without the evidence, a consistent forgery of the summary cannot be seen."
+        )
+    if RUN in shown:
+        return
+    whose = "the named model, which was not run" if "source" in model else "the deployed model"
+    if "kl" in model:
+        yield (
+            f"That the margins in the evidence are those of the posterior behind {whose}, and are "
+            "exact or rounded down."
+        )
+        yield f"That this posterior's divergence from its prior is at most {model['kl']}."
+    else:
+        yield f"That the votes in the evidence are those of {whose}."
+    if "features" in model:
+        yield "That the described trees are the model's voters, and cast these votes."
+
+
+def model_links(certificate: Json, shown: Collection[str]) -> Iterator[str]:
+    model, source = certificate["model"], certificate["model"].get("source", {})
+    slack, weights = model["slack"], "the certificate's weights"
+    refitted = model["origin"] == "reweighted" or source.get("weights") == "new"
+    if source:
+        yield "That the named model is the one that is deployed, and predicts each row by itself."
+        if CONTENT not in shown:
+            yield "That the named model has the type, classes and content digest that are stated."
+        elif BYTES not in shown and "file" in source:
+            yield "That the named file holds this same model: the one given has other bytes."
+        if names := source.get("classes"):
+            first = ", ".join(map(repr, names[:10])) + (" and so on" if names[10:] else "")
+            yield f"That the deployed model's outputs stand for {first}, in this order."
+    if refitted:
+        yield "That the deployed model has the certificate's new weights, and not its own."
+    elif RUN not in shown and model.get("voters", 1) > 1:
+        yield f"That {weights} are the deployed model's own."
+    # The hard vote of one voter is the prediction itself: it has no sum to round, and no ties.
+    if certificate["evidence"]["kind"] != "hard" or model.get("voters") != 1:
+        if refitted or RUN not in shown:
+            rule = "the posterior's average" if "kl" in model else f"the vote under {weights}"
+            yield (
+                f"That the deployed model predicts by {rule}, with a lead that is always within "
+                f"the slack, {slack}, of the exact one."
+            )
+        if "lower" in certificate["claim"]:
+            yield "For the lower bound, that a tie counts as an error of the deployed model."
+
+
+def declarations(certificate: Json) -> Iterator[str]:
     """What no program can check."""
     model, assumptions, theorem = (certificate[key] for key in ("model", "assumptions", "theorem"))
     yield "That the rows are i.i.d. draws from the distribution that the model will meet."
     meaning = SEEN_BY[theorem if theorem == "out-of-bag" else assumptions["seen_by"]]
+    if "kl" in model and assumptions["seen_by"] != "nobody":
+        meaning = "the posterior's prior was fixed without these rows"
     yield f"The declaration seen-by {assumptions['seen_by']}: {meaning}."
-    yield "That the theorem, delta and kind of claim were not picked after trying several."
-    if model["origin"] == "reweighted" or model.get("source", {}).get("weights") == "new":
-        yield "That the deployed model has the certificate's new weights, and not its own."
-    if "features" in model or ("kl" in model and "source" in model):
+    yield "That the rows, theorem, delta and kind of claim were not picked after trying several."
+    if "features" in model or ("source" in model and assumptions["seen_by"] == "model"):
         yield "That the features, their coding and the classes were chosen without the rows."
-    if "kl" in model:
-        yield f"That the posterior's divergence from its prior is at most {model['kl']}."
     if "range" in model:
         yield f"That the range {model['range']} was fixed beforehand and holds on every input."
-    if Fraction(model["slack"]):
-        yield f"That the deployed model's lead is always within {model['slack']} of the exact one."
+        signs = " and ".join(map(repr, certificate["evidence"]["classes"][:2]))
+        yield f"That a negative and a positive sum stand for {signs}, in this order."
     if "draws" in assumptions:
         yield "That the number of draws was fixed before the rows were seen."
     if "lower" in certificate["claim"] and theorem == "sharp":
         yield "For the lower bound, that no voter ever names a third class."
 
 
-def verify(source: Any, files: Sequence[File] | None, saved: File | None, label: str) -> Verdict:
+def verify(
+    source: Any, files: Sequence[File] | None, saved: File | None, label: str, limited: bool = True
+) -> Verdict:
     """Check a certificate, and its evidence and saved model if given. May raise Unreadable."""
-    certificate, checked, limits = read_certificate(source), [], [FORGERY, OWN_VOTES]
-    status, reason = "valid", "the claim follows from the certificate's summary and assumptions"
+    certificate, checked, shown = read_certificate(source), [], set()
+    if limited and any(work > MAX_STEPS for work in accumulate(steps(certificate))):
+        raise TooCostly(f"checking the certificate is past the limit of {MAX_STEPS:,} steps")
+    status, reason = "valid", FROM_SUMMARY if files is None else FROM_EVIDENCE
     try:
         check_theorem_applies(certificate)
         evidence = certificate["evidence"]
@@ -1163,22 +1383,20 @@ def verify(source: Any, files: Sequence[File] | None, saved: File | None, label:
         if files is not None:
             check_evidence(certificate, samples, files, label)
             checked.append("The evidence has the stated digests, and the summary follows from it.")
-            limits.remove(FORGERY)
-            reason = FROM_EVIDENCE
+            shown.add(SUMMARY)
         if saved is not None:
             check_model_file(certificate["model"], saved)
             checked.append("The saved model is, byte for byte, the one that is named.")
+            shown.add(BYTES)
     except Invalid as error:
         status, reason = "invalid", str(error)
     except Undecided as error:
         status, reason = "undecided", str(error)
     except ArithmeticError:
         status, reason = "undecided", f"the numbers are too extreme for {UP.prec} digits"
-    claim = claim_sentence(certificate["claim"])
-    depth = "arithmetic" if files is None else "evidence"
-    limits += unchecked(certificate)
-    digest = sha256(canonical(certificate)).hexdigest()
-    return Verdict(status, f"{reason}.", claim, depth, tuple(checked), tuple(limits), digest)
+    claim, depth = claim_sentence(certificate), "arithmetic" if files is None else "evidence"
+    limits, digest = unchecked(certificate, shown), sha256(canonical(certificate)).hexdigest()
+    return Verdict(status, f"{reason}.", claim, depth, tuple(checked), limits, digest)
 
 
 def main() -> int:
@@ -1188,14 +1406,21 @@ def main() -> int:
     parser.add_argument("--model", metavar="FILE", help="the saved model")
     parser.add_argument("--label", default="label", help="the label column of a CSV file")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
+    parser.add_argument("--no-limit", action="store_true", help="however long it takes")
     given = parser.parse_args()
     try:
-        verdict = verify(given.certificate, given.evidence, given.model, given.label)
-    except Unreadable as error:
-        print(f"error: {error}", file=sys.stderr)
+        files, limited = given.evidence, not given.no_limit
+        verdict = verify(given.certificate, files, given.model, given.label, limited)
+        text = json.dumps(verdict.to_dict(), indent=2) if given.json else str(verdict)
+        # A stream of our own fails here, where Python's would fail while it exits.
+        encoding = "utf-8" if given.json else getattr(sys.stdout, "encoding", None)
+        with open(1, "w", encoding=encoding, errors="backslashreplace", closefd=False) as output:
+            print(text, file=output)
+    except (Unreadable, OSError, MemoryError) as error:
+        hint = "; --no-limit lifts it" if isinstance(error, TooCostly) else ""
+        with suppress(OSError):
+            os.write(2, f"error: {str(error) or 'out of memory'}{hint}\n".encode(errors="replace"))
         return 2
-    text = json.dumps(verdict.to_dict(), indent=2) if given.json else str(verdict)
-    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
     return 0 if verdict.valid else 1
 
 

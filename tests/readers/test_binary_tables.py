@@ -198,4 +198,4 @@ def test_a_tidy_copy_holds_the_same_cells(tmp_path):
     assert copy.read_bytes().decode() == '0,label\r\n"x,y",=z\r\né,é\r\n'
     np.savez(tmp_path / "t.npz", votes=np.float32([[0.1]]), labels=[0.1])
     tidy_copy(tmp_path / "t.npz", ReadOptions(real=True), copy)
-    assert copy.read_text() == "0,label\n0.100000001490116119384765625,0.1\n"
+    assert copy.read_text() == "0,label\n13421773/134217728,0.1\n"

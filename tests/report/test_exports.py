@@ -49,6 +49,18 @@ def test_the_reference_library_accepts_the_statement_and_keeps_the_certificate(n
     assert json.loads(text)["predicate"] == example(name).to_dict()
 
 
+def test_a_predicate_that_went_through_the_reference_library_is_the_same_certificate(tmp_path):
+    certificate, path = example("code-prior"), tmp_path / "c.json"
+    message = json_format.ParseDict(certificate.to_in_toto(), statement_pb2.Statement())
+    statement = json.loads(json_format.MessageToJson(message))
+    path.write_text(json.dumps(statement["predicate"]))
+    assert '"version": 1.0' in path.read_text()
+    assert verify(path) == verify(statement["predicate"]) == verify(certificate)
+    assert Certificate.load(path).weights == certificate.weights
+    with pytest.raises(InputError, match="an in-toto Statement; save its predicate"):
+        verify(statement)
+
+
 def test_subjects_are_the_bytes_of_files(run):
     # Not as `save` lays it out: a signing tool hashes the file as it is.
     Path("c.json").write_text(json.dumps(example("sharp").to_dict()))

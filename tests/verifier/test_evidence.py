@@ -197,8 +197,8 @@ def test_evidence_must_be_paths(evidence):
 
 
 def test_out_of_bag_needs_the_model(tmp_path):
-    with pytest.raises(InputError, match="only from the saved model"):
-        verify(example("out-of-bag"), write_evidence(tmp_path, "first-order"))
+    verdict = verify(example("out-of-bag"), write_evidence(tmp_path, "first-order"))
+    assert verdict.status == "undecided" and "only from the saved model" in verdict.reason
 
 
 def test_the_bytes_of_a_saved_model(tmp_path):

@@ -26,11 +26,12 @@ def text_with(old, new):
 
 
 DELTA, ROWS = '"delta": "0.05"', '"rows": 600'
+NOT_INTEGERS = ("600.00000000000000001", "6e2", "true", '"600"')
 REFUSALS = [
     (DELTA, f'{DELTA}, "delta": "0.5"', "duplicate key 'delta'"),
     (DELTA, f'{DELTA}, "d\\u0065lta": "0.5"', "duplicate key 'delta'"),
     *((ROWS, f'"rows": {x}', "evidence.rows must be an integer") for x in ("NaN", "-Infinity")),
-    *((ROWS, f'"rows": {x}', "must be an integer") for x in ("600.0", "6e2", "true", '"600"')),
+    *((ROWS, f'"rows": {x}', "must be an integer") for x in NOT_INTEGERS),
     *((ROWS, f'"rows": {x}', "must be an integer") for x in ("1e999999999", "9" * 10**5, 2**53)),
     (ROWS, f'"rows": {10**12 + 1}', "past the limits"),
     *(

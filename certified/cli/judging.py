@@ -1,0 +1,124 @@
+"""The command's verdict: the verifier's, with the help that it needs for some files."""
+
+import shutil
+import sys
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from certified.errors import InputError
+from certified.readers import ReadOptions, tidy_copy
+from certified.signals import scratch_folder
+from certified.verifier import Verdict, standalone, verify
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What the user gave to check a certificate against."""
+
+    evidence: list[Path]
+    model: Path | None
+    reading: ReadOptions
+    allow_pickle: bool
+    no_limit: bool
+
+
+class _Copies:
+    """Scratch files that stand in for the user's, whose names the user is shown."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._originals: dict[Path, Path] = {}
+
+    def of(self, file: Path) -> Path:
+        copy = self._folder / f"{len(self._originals)}.copy"
+        self._originals[copy] = self._originals.get(file, file)
+        return copy
+
+    def rereadable(self, file: Path) -> Path:
+        """A pipe can be read only once, and two readers may need it."""
+        if str(file) != "-" and not file.is_fifo():
+            return file
+        pipe = nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb")
+        with pipe as stream, (copy := self.of(file)).open("wb") as target:
+            shutil.copyfileobj(stream, target)
+        return copy
+
+    def named(self, message: str) -> str:
+        for copy, file in self._originals.items():
+            message = message.replace(str(copy), str(file))
+        return message
+
+
+def judge(document: dict[str, Any], given: Inspection) -> Verdict:
+    """The verdict at the greatest depth that the given files allow."""
+    if given.model is None and not given.evidence:
+        return verify(document, no_limit=given.no_limit)
+    with scratch_folder() as folder:
+        copies = _Copies(folder)
+        files = [copies.rereadable(file) for file in given.evidence]
+        given = replace(given, evidence=files, model=given.model and copies.rereadable(given.model))
+        try:
+            if given.model is None:
+                verdict = _with_tables(document, given, copies)
+            else:
+                verdict = _with_model(document, given, given.model)
+        except InputError as error:
+            raise InputError(copies.named(str(error))) from None
+    return replace(
+        verdict,
+        reason=copies.named(verdict.reason),
+        checked=tuple(map(copies.named, verdict.checked)),
+        unchecked=tuple(map(copies.named, verdict.unchecked)),
+    )
+
+
+def _with_tables(document: dict[str, Any], given: Inspection, copies: _Copies) -> Verdict:
+    """Our readers step in only where the verifier's gave no verdict. A verdict is final."""
+    files, reading = given.evidence, given.reading
+    if reading == ReadOptions(label=reading.label):
+        try:
+            return verify(document, files, label=reading.label, no_limit=given.no_limit)
+        except InputError:
+            if all(map(_is_canonical, files)):
+                raise
+
+    from certified.shards import are_summaries
+
+    reading = replace(reading, real=document["evidence"]["kind"] in ("binary64", "rational"))
+    plain = [file if _is_canonical(file) else copies.of(file) for file in files]
+    notes = []
+    for file, copy in zip(files, plain, strict=True):
+        if file != copy:
+            if are_summaries([file]):
+                raise InputError(f"{file} is a summary; --evidence needs the shard's own table")
+            tidy_copy(file, reading, copy)
+            notes.append(
+                f"The reading of {file}: certified's own readers, not the verifier, turned it "
+                "into a plain CSV file."
+            )
+    verdict = verify(document, plain, no_limit=given.no_limit)
+    return replace(verdict, unchecked=(*notes, *verdict.unchecked))
+
+
+def _is_canonical(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(len(standalone.HEAD)) == standalone.HEAD
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+
+
+def _with_model(document: dict[str, Any], given: Inspection, model: Path) -> Verdict:
+    """The verifier compares bytes. Anything more needs the model's library, and our adapters."""
+    if len(given.evidence) > 1:
+        raise InputError("with --model, --evidence takes one file of features and labels")
+    verdict = verify(document, model=model, no_limit=given.no_limit)
+    if verdict.status == "invalid" or not verdict.checked:
+        return verdict
+
+    from certified.cli.verify_model import with_loaded_model
+
+    data = given.evidence[0] if given.evidence else None
+    return with_loaded_model(document, verdict, model, data, given.reading, given.allow_pickle)
