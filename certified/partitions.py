@@ -3,6 +3,8 @@
 Every task is a pure function of its partitions, so Dask may run it again after losing a worker.
 """
 
+import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
@@ -11,12 +13,19 @@ from typing import Any
 import numpy as np
 
 from certified.errors import InputError
-from certified.evidence.cells import index_cells
-from certified.evidence.classes import MAX_CLASSES
-from certified.evidence.coding import Coding, find_coding
+from certified.evidence.census import Census
+from certified.evidence.coding import Coding, Declared, coding_of, settle_signs, take_census
+from certified.evidence.dependence import (
+    index_columns,
+    warn_of_counted,
+    warn_of_ids_among_votes,
+)
+from certified.evidence.ids import IdCounter
+from certified.evidence.spellings import Spellings
 from certified.evidence.summarise import read_slack, summarise_coded
 from certified.evidence.summary import Evidence, merge
 from certified.evidence.table import (
+    SIGNS,
     Array,
     Chunk,
     Table,
@@ -27,18 +36,31 @@ from certified.evidence.table import (
     table_from_arrays,
 )
 from certified.evidence.weights import Weights
+from certified.exact.numbers import shown
 from certified.extras import require
 
 # Two partitions are not equal by chance if this many of their rows differ from the commonest.
 _TOO_VARIED_FOR_CHANCE = 64
 _BLOCK_CELLS = 2**22
+# The tasks of the shuffles whose rows arrive in no fixed order.
+_SHUFFLE = re.compile(r"diskshuffle|(shuffle|join)[-_](p2p|transfer)")
 
 
 def table_of(votes: Any, labels: Any) -> Table:
     """The table of votes and labels in memory or in Dask."""
     if is_dask(votes) or is_dask(labels):
-        return Partitions(votes, labels).table
-    return table_from_arrays(votes, labels)
+        table = Partitions(votes, labels).table
+    else:
+        table = table_from_arrays(votes, labels)
+        warn_of_ids_among_votes(votes, labels)
+    table.doubts.add(SIGNS)
+    if isinstance(name := getattr(labels, "name", None), str) and name in (table.names or ()):
+        logging.getLogger("certified").warning(
+            "the column %r votes, and the labels have that name too. If it holds the labels, "
+            "drop it from the votes, or the bound is too low",
+            name,
+        )
+    return table
 
 
 def is_dask(value: object) -> bool:
@@ -52,9 +74,19 @@ class _Part:
     start: int
     votes: Array
     labels: Array
+    indexes: list[tuple[str, str, Array]]
 
     def chunks(self) -> Iterator[Chunk]:
         return table_from_arrays(self.votes, self.labels).chunks()
+
+    def table(self) -> Table:
+        """Warnings are left to the caller, who sees all the parts."""
+        return Table(
+            self.votes.shape[1],
+            self.chunks,
+            lambda row, voter: array_place(self.start + row, voter),
+            spellings=Spellings(warned=True),
+        )
 
 
 class Partitions:
@@ -66,6 +98,18 @@ class Partitions:
         vote_blocks, vote_edges, vote_shape = self._blocks(votes, "votes")
         label_blocks, label_edges, label_shape = self._blocks(labels, "labels")
         check_shapes(vote_shape, label_shape)
+        if _shuffles(vote_blocks) != _shuffles(label_blocks):
+            raise InputError(
+                "votes and labels do not come from one run of a Dask shuffle, so their rows can "
+                "be in different orders. Pass frame.drop(columns=...) and frame[...] of one "
+                "frame, without .values, or call frame.persist() before taking it apart"
+            )
+        for collection in (votes, labels):
+            self._refuse_misread_files(collection)
+        self._index_checked = False
+        # Where Dask does not know the index, an unnamed one starts again in each file or block.
+        self._indexed = all(getattr(v, "known_divisions", True) for v in (votes, labels))
+        order = None if columns is None else list(columns)
         self._parts, self._starts = [], []
         for block, (start, stop) in zip(vote_blocks, pairwise(vote_edges), strict=True):
             if start == stop:
@@ -74,7 +118,7 @@ class Partitions:
             last = int(np.searchsorted(label_edges, stop))
             labelled = label_blocks[first:last]
             rows = start, stop, label_edges[first], label_edges[last]
-            self._parts.append(self._task(_paired, block, labelled, *rows))
+            self._parts.append(self._task(_paired, block, labelled, order, *rows))
             self._starts.append(start)
         names = None if columns is None else tuple(str(name) for name in columns)
         self.table = Table(vote_shape[1], self._chunks, names=names, summariser=self.summarise)
@@ -115,37 +159,65 @@ class Partitions:
             )
 
     def _coding(self, classes: object, range: object) -> Coding:
-        """The coding of the whole table, from a few rows of each partition that decide it."""
-        tasks = [
-            self._task(_telling_rows, part, range is not None, classes is None)
-            for part in self._parts
-        ]
-        found = [pair for pairs in self._dask.compute(*tasks) for pair in pairs]
-        rows = np.concatenate([numbers for numbers, _ in found])
-        sample = replace(
-            self.table,
-            chunks=lambda: (chunk for _, chunk in found),
-            place=lambda row, voter: array_place(int(rows[row]), voter),
-        )
-        return find_coding(sample, classes, range)
+        declared = Declared.read(classes, range)
+        tasks = [self._task(_surveyed, part, (declared, self._indexed)) for part in self._parts]
+        whole, indexes = Census(), []
+        for census, spellings, counters in self._dask.compute(*tasks):
+            whole.merge(census)
+            self.table.spellings.merge(spellings)
+            indexes.append(counters)
+        self._warn_of_index(indexes)
+        coding = coding_of(whole, declared)
+        settle_signs(self.table, coding, whole.signs)
+        return coding
 
     def _chunks(self) -> Iterator[Chunk]:
-        for part in self._parts:
-            yield from part.compute().chunks()
+        indexes = []
+        for task in self._parts:
+            part = task.compute()
+            if not self._index_checked:
+                indexes.append(_counted(part, self._indexed))
+            yield from part.chunks()
+        self._warn_of_index(indexes)
+
+    def _warn_of_index(self, parts: list[dict[str, IdCounter]]) -> None:
+        if self._index_checked:
+            return
+        self._index_checked = True
+        whole: dict[str, IdCounter] = {}
+        for place, counter in (item for part in parts for item in part.items()):
+            if whole.setdefault(place, counter) is not counter:
+                whole[place].merge(counter)
+        warn_of_counted(whole.items())
+
+    def _refuse_misread_files(self, values: Any) -> None:
+        """`read_csv` gives the first file's header to every file's second and later blocks."""
+        for source in values.expr.walk() if hasattr(values, "divisions") else ():
+            if getattr(source, "_parameters", ()).count("label") and (split := _split(source)):
+                frame = require("dask.dataframe", "dask", "Reading a Dask frame").DataFrame(source)
+                blocks = frame.to_delayed(optimize_graph=False)
+                first, *others = self._dask.compute(*(self._task(list, blocks[at]) for at in split))
+                for other in (other for other in others if other != first):
+                    raise InputError(
+                        f"one CSV file has the columns {shown(first)} and another {shown(other)}, "
+                        "and Dask reads most of a large file under the first file's header. Read "
+                        "them with blocksize=None, or one by one and join them with concat"
+                    )
 
     def _task(self, function: Any, *arguments: Any) -> Any:
         return self._dask.delayed(function, pure=False)(*arguments)
 
     def _blocks(self, values: Any, name: str) -> tuple[list[Any], list[int], tuple[int, ...]]:
         """Delayed blocks of whole rows, the row numbers at their edges, and the whole shape."""
-        if not is_dask(values):
+        if not is_dask(values) and not hasattr(values, "iloc"):
             values = as_array(values, name)
         if not isinstance(axes := getattr(values, "ndim", 0), int) or not axes:
             raise InputError(f"{name} must be an array or a data frame, with one row per example")
         if not is_dask(values):
-            height = max(1, _BLOCK_CELLS // max(1, values[:1].size))
+            rows = getattr(values, "iloc", values)
+            height = max(1, _BLOCK_CELLS // max(1, rows[:1].size))
             edges = [*range(0, len(values), height), len(values)]
-            blocks = [self._dask.delayed(values[a:b], pure=False) for a, b in pairwise(edges)]
+            blocks = [self._dask.delayed(rows[a:b], pure=False) for a, b in pairwise(edges)]
             return blocks, edges, values.shape
         # Optimised apart, votes and labels could each get a shuffle, and an order, of their own.
         if not hasattr(values, "divisions"):
@@ -163,58 +235,67 @@ class Partitions:
         return blocks, edges, (edges[-1], *width)
 
 
+def _shuffles(blocks: list[Any]) -> set[str]:
+    keys = blocks[0].__dask_graph__() if blocks else ()
+    names = {str(key[0] if isinstance(key, tuple) else key) for key in keys}
+    return set(filter(_SHUFFLE.search, names))
+
+
+def _split(source: Any) -> list[int]:
+    """If `source` reads CSV files and splits a later one: the first block of each such file."""
+    if source.operand("label") != "read-csv":
+        return []
+    marks = [mark[-2:] for mark in source.operand("iterables")[-1]]
+    later = [at for at, (is_first, is_last) in enumerate(marks) if at and is_first and not is_last]
+    return later and [0, *later]
+
+
 def _paired(
-    votes: Any, labels: Sequence[Any], start: int, stop: int, label_start: int, label_stop: int
+    votes: Any,
+    labels: Sequence[Any],
+    order: list[object] | None,
+    start: int,
+    stop: int,
+    label_start: int,
+    label_stop: int,
 ) -> _Part:
     if len(votes) != stop - start or sum(map(len, labels)) != label_stop - label_start:
         raise InputError(f"the partition at row {start} changed its length between two passes")
-    if len(labels) == 1:
-        check_same_order(votes, labels[0], f"in the partition at row {start}, votes and labels")
-    column = np.concatenate([as_array(block, "labels") for block in labels if len(block)])
-    return _Part(start, as_array(votes, "votes"), column[start - label_start : stop - label_start])
-
-
-def _telling_rows(part: _Part, real: bool, find_classes: bool) -> list[tuple[Array, Chunk]]:
-    """Rows that show each label, each vote, and a negative output, with their numbers."""
-    found: list[tuple[Array, Chunk]] = []
-    seen, start = (set[str](), set[str]()), part.start
-    for chunk in part.chunks():
-        rows = set() if found else {0}
-        if find_classes and len(seen[1]) <= MAX_CLASSES:
-            rows |= _rows_with_news(chunk.labels[:, None], seen[0])
-            rows |= _rows_with_news(_signs(chunk.votes) if real else chunk.votes, seen[1])
-        if chosen := sorted(rows):
-            found.append(
-                (start + np.array(chosen), Chunk(chunk.votes[chosen], chunk.labels[chosen]))
+    if order is not None and (own := list(getattr(votes, "columns", order))) != order:
+        if len(own) != len(order) or set(own) != set(order) or len(set(own)) < len(own):
+            raise InputError(
+                f"the partition at row {start} has the columns {shown(own)}, but the frame has "
+                f"{shown(order)}"
             )
-        start += len(chunk.labels)
-    return found
+        votes = votes[order]
+    rows, filled = slice(start - label_start, stop - label_start), [b for b in labels if len(b)]
+    if all(hasattr(block, "iloc") for block in filled):
+        column = require("pandas", "dask", "Reading a Dask frame").concat(filled).iloc[rows]
+        check_same_order(votes, column, f"in the partition at row {start}, votes and labels")
+    else:
+        column = np.concatenate([as_array(block, "labels") for block in filled])[rows]
+    indexes = list(index_columns(votes)) or list(index_columns(column))
+    return _Part(start, as_array(votes, "votes"), as_array(column, "labels"), indexes)
 
 
-def _rows_with_news(cells: Array, seen: set[str]) -> set[int]:
-    """The first row of each value that is not yet `seen`, to which it is added."""
-    indexed = index_cells(cells)
-    keys = {index: repr(indexed.values[index]) for index in indexed.used()}
-    new = [index for index, key in keys.items() if key not in seen]
-    if not new:
-        return set()
-    seen.update(keys.values())
-    indices, firsts = np.unique(indexed.indices, return_index=True)
-    return set((firsts[np.isin(indices, new)] // cells.shape[1]).tolist())
+def _surveyed(
+    part: _Part, job: tuple[Declared, bool]
+) -> tuple[Census, Spellings, dict[str, IdCounter]]:
+    declared, indexed = job
+    table = part.table()
+    return take_census(table, declared), table.spellings, _counted(part, indexed)
 
 
-def _signs(outputs: Array) -> Array:
-    if outputs.dtype.kind in "biuf":
-        return outputs < 0
-    return np.strings.startswith(np.strings.strip(outputs.astype(str)), "-")
+def _counted(part: _Part, indexed: bool) -> dict[str, IdCounter]:
+    return {
+        place: IdCounter(name, [ids])
+        for place, name, ids in part.indexes
+        if indexed or place != "the index" or ids.dtype.kind not in "iu"
+    }
 
 
 def _summarised(parts: Sequence[_Part], job: tuple[Coding, Weights, Any]) -> Evidence:
     coding, weights, slack = job
-    table = Table(
-        weights.voters,
-        lambda: (chunk for part in parts for chunk in part.chunks()),
-        # Several parts are equal, so any fault is in the first.
-        lambda row, voter: array_place(parts[0].start + row, voter),
-    )
+    # Several parts are equal, so any fault is in the first.
+    table = replace(parts[0].table(), chunks=lambda: (c for part in parts for c in part.chunks()))
     return summarise_coded(table, coding, weights, slack)

@@ -19,7 +19,8 @@ Ignore = Annotated[
     typer.Option(
         "--ignore",
         metavar="COLUMN",
-        help="Leave out a column, such as an id. May be repeated.",
+        help="Leave out a column, such as an id, which is still checked for repeats. May be "
+        "repeated.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -10,6 +10,7 @@ from certified.cli import read_flags as files
 from certified.errors import InputError
 from certified.files import check_output
 from certified.readers import read_table
+from certified.readers.source import is_standard_input
 from certified.shards.api import summarize_table
 from certified.shards.files import are_summaries
 
@@ -17,7 +18,10 @@ from certified.shards.files import are_summaries
 def command(
     path: Annotated[
         Path,
-        typer.Argument(metavar="FILE", help="Some rows of a table (CSV, NPZ, Parquet, xlsx)."),
+        typer.Argument(
+            metavar="FILE",
+            help="Some rows of a table (CSV, NPZ, Parquet, xlsx); - is standard input.",
+        ),
     ],
     output: Annotated[
         Path | None,
@@ -42,8 +46,8 @@ def command(
 ) -> None:
     """Summarise one shard of a table. `certified certify PART...` merges any number of them."""
     reading = files.read_options(label, ignore, keep, sheet, encoding, decimal, real=bool(range))
-    output = output or Path(f"{path.name}.summary.json")
-    check_output(output, path, weights, prior)
+    output = output or Path(f"{'table' if is_standard_input(path) else path.name}.summary.json")
+    check_output(output, *(p for p in (path, weights, prior) if p and not is_standard_input(p)))
     if are_summaries([path]):
         raise InputError(f"{path} is JSON, not a table; a summary goes to `certified certify`")
     table = read_table(path, reading)

@@ -17,9 +17,23 @@ class Cells:
     indices: Array
     values: Sequence[object]
 
+    def counts(self) -> Array:
+        return np.bincount(self.indices.ravel(), minlength=len(self.values))
+
     def used(self) -> list[int]:
-        counts = np.bincount(self.indices.ravel(), minlength=len(self.values))
-        return [int(index) for index in np.flatnonzero(counts)]
+        if self.indices.itemsize == 1 and len(self.values) <= 256:
+            raw = self.indices.tobytes()
+            return [index for index in range(len(self.values)) if index in raw]
+        return list(np.flatnonzero(self.counts()).tolist())
+
+    def firsts(self, wanted: Sequence[int]) -> list[tuple[tuple[int, ...], int]]:
+        """The first position of each of some values in use, with its index, in the cells' order."""
+        if len(wanted) <= 16:
+            return sorted((self.first(index), index) for index in wanted)
+        indices, flat = np.unique(self.indices, return_index=True)
+        flat = np.sort(flat[np.isin(indices, wanted)])
+        positions = np.transpose(np.unravel_index(flat, self.indices.shape)).tolist()
+        return list(zip(map(tuple, positions), self.indices.flat[flat].tolist(), strict=True))
 
     def first(self, index: int) -> tuple[int, ...]:
         """The position of the first cell that holds this value."""
@@ -42,7 +56,7 @@ def index_cells(array: Array, symbols: Sequence[object] | None = None) -> Cells:
     if array.dtype == bool:
         array = array.astype(np.uint8)
     if array.dtype.kind == "f":
-        with np.errstate(invalid="ignore"):
+        with np.errstate(all="ignore"):
             whole = array.astype(np.int16)
         if np.array_equal(whole, array):
             array = whole

@@ -1,13 +1,14 @@
-"""The names of classes, and whether votes and labels use the same ones."""
+"""The names of classes."""
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Integral, Real
 
 import numpy as np
 
+from certified.caller import option, worded
 from certified.errors import InputError
 from certified.exact.numbers import shown
 
@@ -19,11 +20,13 @@ _FIRST_MERGED = 2**53
 _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]{1,3})?")
 _TRUTH = {"true": "1", "false": "0"}
 _MISSING = {"nan", "-nan", "inf", "-inf", "na", "n/a", "#n/a", "<na>", "null", "?"}
-_TWO_CLASS_CODINGS = (("0", "1"), ("-1", "1"))
+_FRACTIONAL = re.compile(r"[+-]?([0-9]*\.[0-9]+([eE][+-]?[0-9]+)?|[0-9]+[eE]-[0-9]+)")
 
 
 def class_name(value: object) -> str | None:
     """The one name of a class, so that 1, 1.0, "+1" and True agree. None if it is no class."""
+    if type(value) is int:
+        return str(value)
     if isinstance(value, bytes):
         value = value.decode(errors="surrogateescape")
     if isinstance(value, bool | np.bool_ | Integral):
@@ -47,19 +50,27 @@ def looks_missing(name: str) -> bool:
     return name.lower() in _MISSING
 
 
+def is_fractional(name: str) -> bool:
+    """Whether a class's name is a number, but not a whole one."""
+    return _FRACTIONAL.fullmatch(name) is not None
+
+
 def read_classes(values: object, *, real: bool) -> tuple[str, ...]:
     """The classes that the user declared, in the order given."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"classes must be a sequence of class names, not {shown(values)}")
     if real and isinstance(values, set | frozenset):
         raise InputError("a set has no order; list the negative class, then the positive")
-    names: dict[str, None] = {}
+    names: dict[str, object] = {}
     for value in values:
         name = class_name(value)
-        if name is None or name in names:
-            problem = "is not a class" if name is None else "is listed twice"
-            raise InputError(f"classes: {shown(value)} {problem}")
-        names[name] = None
+        if name is None:
+            raise InputError(f"classes: {shown(value)} is not a class")
+        if name in names:
+            same = names[name] == value
+            problem = "listed twice" if same else f"read as the same class as {shown(names[name])}"
+            raise InputError(f"classes: {shown(value)} is {problem}")
+        names[name] = value
     if real and len(names) != 2:
         raise InputError("real outputs need exactly two classes: the negative, then the positive")
     if not 1 <= len(names) <= MAX_CLASSES:
@@ -67,63 +78,35 @@ def read_classes(values: object, *, real: bool) -> tuple[str, ...]:
     return tuple(names)
 
 
-def classes_of_votes(labelled: Mapping[str, str], voted: Mapping[str, str]) -> tuple[str, ...]:
-    """All classes, unless the coding is in doubt. Each mapping gives a name's first place."""
-    places = {**voted, **labelled}
-    _check_case(places)
-    strays = [name for name in voted if name not in labelled]
-    if not strays or any(places.keys() <= set(coding) for coding in _TWO_CLASS_CODINGS):
-        return tuple(sorted(places))
-    stray = f"{voted[strays[0]]} is {strays[0]!r}, which no row has as its label"
-    listing = f"The votes are {_listed(voted)} and the labels are {_listed(labelled)}"
-    settle = "If these really are all classes, list them with --classes"
-    for name in strays:
-        if "." in name and _NUMBER.fullmatch(name):
-            raise InputError(
-                f"{voted[name]} is {name}, which no row has as its label. If the votes are real "
-                f"outputs in [-A, A], say so with --range A. {settle}"
-            )
-    if labelled.keys() - voted.keys() or places.keys() == {"-1", "0", "1"}:
-        raise InputError(
-            f"votes and labels use codings that do not meet: {stray}. {listing}. {settle}"
-        )
-    if len(strays) > max(len(labelled), 2):
-        raise InputError(
-            f"{stray}. {listing}. Leave out a column that is no voter with --ignore, or declare "
-            f"real outputs with --range A. {settle}"
-        )
-    return tuple(sorted(places))
-
-
-def classes_of_outputs(labelled: Collection[str], any_negative: bool) -> tuple[str, ...]:
-    """The classes of negative and of positive outputs, where the labels leave no doubt."""
-    if set(labelled) <= {"-1", "1"}:
-        return ("-1", "1")
-    if set(labelled) <= {"0", "1"}:
-        if any_negative:
-            return ("0", "1")
-        raise InputError(
-            "the labels are 0 and 1 and no output is negative, so the outputs look like "
-            "probabilities, but a real output votes by its sign. Turn p into 2p − 1, or confirm "
-            "the signs with --classes 0,1"
-        )
-    raise InputError(
-        f"real outputs vote by their sign, but the labels are {_listed(labelled)}. Name the class "
-        "of negative outputs and that of positive ones with --classes NEGATIVE,POSITIVE"
-    )
-
-
-def _check_case(places: Mapping[str, str]) -> None:
+def check_case(places: Mapping[str, str]) -> None:
+    """`places` gives each name's first place."""
     seen: dict[str, str] = {}
     for name, place in places.items():
         other = seen.setdefault(name.casefold(), name)
         if other != name:
             raise InputError(
                 f"the classes {other!r} ({places[other]}) and {name!r} ({place}) differ only in "
-                "letter case. Spell them alike, or list them with --classes if they do differ"
+                f"letter case. Spell them alike, or list them with {option('classes')} if they do "
+                "differ"
             )
 
 
-def _listed(names: Collection[str]) -> str:
-    first = ", ".join(shown(name) for name in sorted(names)[:6])
-    return first if len(names) <= 6 else f"{first} and {len(names) - 6} more"
+def not_a_class(value: object, place: str, axes: int) -> str:
+    """The message for a label (one axis) or a vote (two)."""
+    need = "every row needs a label" if axes == 1 else "every voter must vote on every row"
+    # The rows that a model cannot answer are seldom a fair sample of them.
+    keep = (
+        "Dropping such rows can make the bound too low; where a voter abstains, write a wrong "
+        f"class. Leave out a column that is no voter{worded(command=' with --ignore', python='')}"
+    )
+    hint = "" if axes == 1 else f". {keep}"
+    if value is None or (isinstance(value, str | bytes) and not value.strip()):
+        return f"{place} is empty, but {need}{hint}"
+    if isinstance(value, float | np.floating) and _FIRST_MERGED <= abs(float(value)) < math.inf:
+        return f"{place} is {shown(value)}, which is not a class: floats this large merge. Use text"
+    if class_name(value) is None:
+        return f"{place} is {shown(value)}, which is not a class, but {need}{hint}"
+    return (
+        f"{place} is {shown(value)}, which looks like a missing value, but {need}. If it is the "
+        f"name of a real class, list the classes with {option('classes')}"
+    )

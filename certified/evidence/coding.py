@@ -1,7 +1,7 @@
 """Validating a table's raw chunks and turning their classes into indices."""
 
-import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -11,19 +11,17 @@ import numpy as np
 
 from certified.errors import InputError
 from certified.evidence.cells import Cells, index_cells
-from certified.evidence.classes import (
-    MAX_CLASSES,
-    class_name,
-    classes_of_outputs,
-    classes_of_votes,
-    looks_missing,
-    read_classes,
-)
-from certified.evidence.outputs import Outputs, read_outputs
-from certified.evidence.table import SOFT_TOTAL, Array, Chunk, Place, Table
+from certified.evidence.census import Census, warn_of_one_sign
+from certified.evidence.classes import MAX_CLASSES, class_name, not_a_class, read_classes
+from certified.evidence.decimals import read_real
+from certified.evidence.outputs import Outputs
+from certified.evidence.table import SIGNS, SOFT_TOTAL, Array, Chunk, Place, Table
 from certified.exact.numbers import larger_reading, shown
 
 Result = TypeVar("Result")
+
+# With more classes, the first chunk seldom shows them all, and work on it is costly to lose.
+_FEW_CLASSES = 256
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,23 @@ class CodedChunk:
     votes: Array | Outputs
 
 
+@dataclass(frozen=True)
+class Declared:
+    """What the user said of the classes and of the range."""
+
+    classes: tuple[str, ...] | None
+    range: Fraction | None
+
+    @classmethod
+    def read(cls, classes: object, range: object) -> "Declared":
+        limit = None if range is None else _read_range(range)
+        return cls(None if classes is None else read_classes(classes, real=bool(limit)), limit)
+
+
 def find_coding(table: Table, classes: object = None, range: object = None) -> Coding:
     """The coding of the whole table, which takes a pass over it."""
-    return _coding_of(_placed(table), classes, range)
+    declared = Declared.read(classes, range)
+    return coding_of(take_census(table, declared), declared)
 
 
 def with_coding(
@@ -59,34 +71,97 @@ def with_coding(
 
     The first chunk usually shows every class. If the rest does not fit it, `work` starts again.
     """
-    try:
-        return work(_coding_of(islice(_placed(table), 1), classes, range))
-    except _UnsettledError:
-        pass
-    return work(find_coding(table, classes, range))
+    declared = Declared.read(classes, range)
+    start, guess = take_census(table, declared, chunks=1), None
+    if len(start.names()) <= _FEW_CLASSES:
+        with suppress(InputError):
+            guess = coding_of(start, declared)
+    if guess is not None:
+        try:
+            return work(guess)
+        except InputError as error:
+            if not isinstance(error.__cause__, _MisfitError):
+                raise
+    return work(coding_of(take_census(table, declared), declared))
+
+
+def take_census(table: Table, declared: Declared, chunks: int | None = None) -> Census:
+    census = Census()
+    for chunk, place in islice(_placed(table), chunks):
+        if chunk.votes.ndim == 3:
+            return Census(kinds={"soft"})
+        labels = _checked_cells(table, chunk.labels, chunk, "labels")
+        if declared.range is not None:
+            if declared.classes is None:
+                census.labels.add(labels, place)
+            outputs = read_real(chunk, place, declared.range)
+            census.kinds.add("binary64" if outputs.fractions is None else "rational")
+            census.signs |= _signs(outputs)
+            continue
+        votes = _checked_cells(table, chunk.votes, chunk, "votes")
+        if declared.classes is None:
+            census.add_votes(votes, labels, place)
+        if len(census.labels.places) > MAX_CLASSES or len(census.votes.places) > MAX_CLASSES:
+            break
+    return census
+
+
+def coding_of(census: Census, declared: Declared) -> Coding:
+    classes = declared.classes
+    if "soft" in census.kinds:
+        if classes is None or list(classes) != sorted(classes):
+            raise InputError("soft votes need their classes, in order of code points")
+        return Coding("soft", classes)
+    if declared.range is None:
+        return Coding("hard", tuple(sorted(classes or census.classes_of_votes())))
+    kind = "rational" if "rational" in census.kinds else "binary64"
+    return Coding(kind, classes or census.classes_of_outputs(), declared.range)
 
 
 def coded_chunks(table: Table, coding: Coding) -> Iterator[CodedChunk]:
     index_of = {name: index for index, name in enumerate(coding.classes)}
-    spellings: dict[str | None, set[str]] = {}
+    signs: set[int] = set()
     for chunk, place in _placed(table):
-        label_cells = index_cells(chunk.labels, chunk.symbols)
-        labels = _coded(label_cells, place, index_of, coding)
-        _note_merged_labels(label_cells, spellings)
+        cells = _checked_cells(table, chunk.labels, chunk, "labels")
+        labels = _coded(cells, place, index_of, coding)
         if coding.range is not None:
-            outputs = read_outputs(chunk, place, coding.range)
+            outputs = read_real(chunk, place, coding.range)
             if coding.kind == "binary64" and outputs.fractions is not None:
-                raise _UnsettledError("the table's outputs changed while it was being read")
+                message = "the table's outputs changed while it was being read"
+                raise InputError(message) from _MisfitError()
+            if SIGNS in table.doubts and len(signs) < 2:
+                signs |= _signs(outputs)
             yield CodedChunk(labels, outputs)
         elif coding.kind == "soft":
             yield CodedChunk(labels, _soft(chunk.votes, place, coding))
         else:
-            cells = index_cells(chunk.votes, chunk.symbols)
+            cells = _checked_cells(table, chunk.votes, chunk, "votes")
             yield CodedChunk(labels, _coded(cells, place, index_of, coding))
+    settle_signs(table, coding, signs)
 
 
-class _UnsettledError(InputError):
-    """An error that a coding found from more of the table might not have."""
+def settle_signs(table: Table, coding: Coding, signs: set[int]) -> None:
+    """`signs` are those of all the table's outputs."""
+    if coding.range is not None and SIGNS in table.doubts:
+        table.doubts.remove(SIGNS)
+        warn_of_one_sign(signs, coding.classes)
+
+
+class _MisfitError(Exception):
+    """The cause of an error that a coding found from more of the table might not have."""
+
+
+def _checked_cells(table: Table, array: Array, chunk: Chunk, what: str) -> Cells:
+    cells = index_cells(array, chunk.symbols)
+    if not isinstance(cells.values, range):
+        table.spellings.check((cells.values[index] for index in cells.used()), what)
+    return cells
+
+
+def _signs(outputs: Outputs) -> set[int]:
+    nearest = outputs.nearest_floats()
+    negative = outputs.any_negative()
+    return {sign for sign, found in ((-1, negative), (1, (nearest > 0).any())) if found}
 
 
 def _placed(table: Table) -> Iterator[tuple[Chunk, Place]]:
@@ -104,36 +179,6 @@ def _placed(table: Table) -> Iterator[tuple[Chunk, Place]]:
         raise InputError("the table is empty: it has no rows")
 
 
-def _coding_of(chunks: Iterable[tuple[Chunk, Place]], classes: object, range: object) -> Coding:
-    limit = None if range is None else _read_range(range)
-    declared = None if classes is None else read_classes(classes, real=limit is not None)
-    labelled: dict[str, str] = {}
-    voted: dict[str, str] = {}
-    kind, any_negative = "hard" if limit is None else "binary64", False
-    for chunk, place in chunks:
-        if chunk.votes.ndim == 3:
-            if declared is None or list(declared) != sorted(declared):
-                raise InputError("soft votes need their classes, in order of code points")
-            return Coding("soft", declared)
-        if declared is None:
-            _collect(index_cells(chunk.labels, chunk.symbols), place, labelled)
-        if limit is not None:
-            outputs = read_outputs(chunk, place, limit)
-            kind = kind if outputs.fractions is None else "rational"
-            any_negative = any_negative or outputs.any_negative()
-        elif declared is None:
-            _collect(index_cells(chunk.votes, chunk.symbols), place, voted)
-        if len(labelled.keys() | voted.keys()) > MAX_CLASSES:
-            classes_of_votes(labelled, voted)
-            raise InputError(f"the table has more than the limit of {MAX_CLASSES} classes")
-    try:
-        if limit is not None:
-            return Coding(kind, declared or classes_of_outputs(labelled, any_negative), limit)
-        return Coding(kind, tuple(sorted(declared or classes_of_votes(labelled, voted))))
-    except InputError as error:
-        raise _UnsettledError(str(error)) from None
-
-
 def _read_range(value: object) -> Fraction:
     limit = larger_reading(value, "range")
     if not Fraction(1, 10**100) <= limit <= 10**100:
@@ -141,65 +186,23 @@ def _read_range(value: object) -> Fraction:
     return limit
 
 
-def _collect(cells: Cells, place: Place, places: dict[str, str]) -> None:
-    """Add each class in `cells` to `places`, with the first place that holds it."""
-    used = cells.used()
-    if len(used) <= 16:
-        firsts = sorted((cells.first(index), index) for index in used)
-    else:
-        indices, flat = np.unique(cells.indices, return_index=True)
-        positions = np.transpose(np.unravel_index(flat, cells.indices.shape)).tolist()
-        firsts = sorted(zip(map(tuple, positions), indices.tolist(), strict=True))
-    for position, index in firsts:
-        name = class_name(cells.values[index])
-        if name is None or looks_missing(name):
-            raise InputError(_not_a_class(cells.values[index], place(*position), len(position)))
-        if name not in places and len(places) <= MAX_CLASSES:
-            places[name] = place(*position)
-
-
 def _coded(cells: Cells, place: Place, index_of: dict[str, int], coding: Coding) -> Array:
-    codes = np.array([index_of.get(class_name(value) or "", -1) for value in cells.values])
-    unknown = codes < 0
-    if unknown.any() and (found := cells.translated(unknown.view(np.uint8))).any():
-        position = tuple(int(axis) for axis in np.unravel_index(np.argmax(found), found.shape))
-        value = cells.values[cells.indices[position]]
+    codes = np.zeros(len(cells.values), coding.index_type)
+    unknown = []
+    for index in cells.used():
+        if (code := index_of.get(class_name(cells.values[index]) or "")) is None:
+            unknown.append(index)
+        else:
+            codes[index] = code
+    for position, index in cells.firsts(unknown):
+        value = cells.values[index]
         if class_name(value) is None:
-            raise InputError(_not_a_class(value, place(*position), len(position)))
-        raise _UnsettledError(
+            raise InputError(not_a_class(value, place(*position), len(position)))
+        raise InputError(
             f"{place(*position)} is {shown(value)}, which is not one of the classes "
             f"{shown(', '.join(coding.classes))}"
-        )
-    return cells.translated(np.maximum(codes, 0).astype(coding.index_type))
-
-
-def _note_merged_labels(cells: Cells, spellings: dict[str | None, set[str]]) -> None:
-    """Codes such as 250.0 and 250.00 can be two classes, and merging them hides errors."""
-    for value in (cells.values[index] for index in cells.used()):
-        if not isinstance(value, str):
-            continue
-        seen = spellings.setdefault(class_name(value), set())
-        if len(seen) < 2:
-            seen.add(value.strip().casefold())
-            if len(seen) == 2:
-                logging.getLogger("certified").warning(
-                    "the labels %r and %r are read as one class; if they are two, rename one, "
-                    "or the bound is too low",
-                    *sorted(seen),
-                )
-
-
-def _not_a_class(value: object, place: str, axes: int) -> str:
-    need = "every row needs a label" if axes == 1 else "every voter must vote on every row"
-    if value is None or (isinstance(value, str | bytes) and not value.strip()):
-        hint = "" if axes == 1 else "; fill it in, or leave the column out with --ignore"
-        return f"{place} is empty, but {need}{hint}"
-    if class_name(value) is None:
-        return f"{place} is {shown(value)}, which is not a class, but {need}"
-    return (
-        f"{place} is {shown(value)}, which looks like a missing value, but {need}. "
-        "If it is a class, list the classes with --classes"
-    )
+        ) from _MisfitError()
+    return cells.translated(codes)
 
 
 def _soft(votes: Array, place: Place, coding: Coding) -> Array:

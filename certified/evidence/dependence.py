@@ -5,7 +5,7 @@ warn.
 """
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,22 @@ def warn_of_dependence(features: Any, labels: Any = None) -> None:
         )
 
 
+def warn_of_ids_among_votes(votes: Any, labels: Any) -> None:
+    """A voter may be named "image" or "user", but only an id has more values than the labels."""
+    if warn_of_repeated_index(votes, labels) or not hasattr(votes, "columns"):
+        return
+    names = getattr(votes, "column_names", None) if hasattr(type(votes), "column_names") else None
+    if any(is_id_name(str(name)) for name in names or votes.columns):
+        ids = _named_columns(votes, is_id_name) or []
+        classes = len(np.unique(cell_keys(np.asarray(labels))))
+        _warn_of_first(
+            (f"column {name!r}", name, cells)
+            for name, cells in ids
+            if len(np.unique(cell_keys(cells))) > 2 * classes
+            if cells.dtype.kind != "f" or np.array_equal(cells, cells.round(), equal_nan=True)
+        )
+
+
 def warn_of_repeated_index(*tables: Any) -> bool:
     """Warn of the first pandas index among `tables` that repeats, and say whether one did."""
     return _warn_of_first(column for table in tables for column in index_columns(table))
@@ -69,8 +85,17 @@ def index_columns(table: Any) -> Iterator[tuple[str, str, NDArray[Any]]]:
     yield "the index" + (f" {index.name!r}" if index.name else ""), "", np.asarray(index)
 
 
+def warn_of_counted(counters: Iterable[tuple[str, IdCounter]]) -> bool:
+    """Warn of the first place whose ids repeat, and say whether there is one."""
+    for place, counter in counters:
+        if repeats := counter.repeats():
+            warn_of_repeats(place, repeats)
+            return True
+    return False
+
+
 def warn_of_repeats(place: str, repeats: Repeats) -> None:
-    _warn(f"the ids in {place} repeat: {repeats}. If rows that share an id belong together, they")
+    _warn(f"{place} repeats: {repeats}. If rows that share an id belong together, they")
 
 
 def consequence(remedy: str = "Keep one row per id") -> str:
@@ -85,16 +110,12 @@ def _warn(finding: str, *remedy: str) -> None:
 
 
 def _warn_of_first(columns: Iterable[tuple[str, str, NDArray[Any]]]) -> bool:
-    for place, name, cells in columns:
-        counter = IdCounter(name)
-        counter.add(cells)
-        if repeats := counter.repeats():
-            warn_of_repeats(place, repeats)
-            return True
-    return False
+    return warn_of_counted((place, IdCounter(name, [cells])) for place, name, cells in columns)
 
 
-def _named_columns(features: Any) -> list[tuple[str, NDArray[Any]]] | None:
+def _named_columns(
+    features: Any, wanted: Callable[[str], bool] = lambda name: True
+) -> list[tuple[str, NDArray[Any]]] | None:
     if hasattr(type(features), "column_names"):
         pairs = zip(features.column_names, features.columns, strict=True)
     elif hasattr(type(features), "get_columns"):
@@ -103,7 +124,7 @@ def _named_columns(features: Any) -> list[tuple[str, NDArray[Any]]] | None:
         pairs = features.items()
     else:
         return None
-    return [(str(name), np.asarray(cells)) for name, cells in pairs]
+    return [(str(name), np.asarray(cells)) for name, cells in pairs if wanted(str(name))]
 
 
 def _unnamed_halves(features: Any) -> tuple[Keys, int] | None:

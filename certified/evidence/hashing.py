@@ -21,11 +21,12 @@ def cell_keys(cells: NDArray[Any]) -> Keys:
         with np.errstate(all="ignore"):
             return _mixed((cells.astype(np.float64) + 0.0).view(np.uint64))
     texts = list(map(str, cells.ravel().tolist()))
-    digests = {
-        text: blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
-        for text in set(texts)
-    }
-    return np.frombuffer(b"".join(map(digests.__getitem__, texts)), np.uint64).reshape(cells.shape)
+    distinct = list(dict.fromkeys(texts))
+    # Unlike `hash`, a digest is the same in every process.
+    digests = [blake2b(t.encode(errors="surrogatepass"), digest_size=8).digest() for t in distinct]
+    if len(distinct) < len(texts):
+        digests = list(map(dict(zip(distinct, digests, strict=True)).__getitem__, texts))
+    return np.frombuffer(b"".join(digests), np.uint64).reshape(cells.shape)
 
 
 def halves_of_matrix(matrix: NDArray[Any]) -> Keys:
@@ -47,10 +48,12 @@ def halves_of_columns(columns: Sequence[NDArray[Any]]) -> Keys:
 def halves_of_sparse(matrix: Any) -> Keys:
     """The key of 0 is 0, so only the stored cells count."""
     matrix = matrix.tocsr()
-    used, columns, counts = np.unique(matrix.indices, return_inverse=True, return_counts=True)
-    parts = cell_keys(matrix.data), columns, matrix.indptr
-    keys = type(matrix)(parts, shape=(matrix.shape[0], max(1, len(used))))
-    return np.asarray(keys @ _factors(counts if len(used) else np.zeros(1)))
+    used, columns = np.unique(matrix.indices, return_inverse=True)
+    width, values = max(1, len(used)), cell_keys(matrix.data)
+    step = max(1, len(values) // _BLOCK_CELLS)
+    _, firsts = np.unique(values[::step] + columns[::step].astype(np.uint64), return_index=True)
+    keys = type(matrix)((values, columns, matrix.indptr), shape=(matrix.shape[0], width))
+    return np.asarray(keys @ _factors(np.bincount(columns[::step][firsts], minlength=width)))
 
 
 def _variety(matrix: NDArray[Any]) -> NDArray[Any]:
@@ -65,7 +68,11 @@ def _factors(variety: NDArray[Any]) -> Keys:
     turns = np.arange(len(variety))
     factors = np.zeros((len(variety), 2), np.uint64)
     odd = _mixed(turns.astype(np.uint64) + np.uint64(1)) | np.uint64(1)
-    factors[np.argsort(-variety, kind="stable"), turns % 2] = odd
+    order = np.argsort(-np.where(variety > 1, variety, 0), kind="stable")
+    # Flags keep their neighbours, so that the columns of one category stay together.
+    varied = np.count_nonzero(variety > 1)
+    later = 2 * turns + 1 >= varied + len(turns)
+    factors[order, np.where(turns < varied, turns % 2, later)] = odd
     return factors
 
 

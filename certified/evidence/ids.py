@@ -1,7 +1,7 @@
 """Which columns say whose a row is, and how often their values repeat."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,12 +91,13 @@ class IdCounter:
     To bound the memory, a long column is thinned by id: every row of an id is kept, or none.
     """
 
-    def __init__(self, name: str = "") -> None:
+    def __init__(self, name: str = "", parts: Iterable[NDArray[Any]] = ()) -> None:
         self._may_be_category = not _names_a_unit(name)
         self._parts: list[Keys] = []
         self._examples: dict[int, str] = {}
         self._rows = self._held = self._halvings = 0
-        self._room = _MOST_KEYS
+        for ids in parts:
+            self.add(ids)
 
     def add(self, ids: NDArray[Any]) -> None:
         if ids.dtype.kind in "fmM":
@@ -133,11 +134,11 @@ class IdCounter:
     def _hold(self, keys: Keys) -> None:
         self._parts.append(self._thinned(keys))
         self._held += len(self._parts[-1])
-        if self._held > self._room:
+        if self._held > _MOST_KEYS:
             keys = np.sort(np.concatenate(self._parts))
             # Two copies of an id show that it repeats as well as more do.
             keys = keys[np.r_[True, True, keys[2:] != keys[:-2]]]
-            while len(keys) > self._room // 2:
+            while len(keys) > _MOST_KEYS // 2:
                 self._halvings += 1
                 keys = self._thinned(keys)
             self._parts, self._held = [keys], len(keys)

@@ -35,9 +35,16 @@ class Spellings:
             firsts.setdefault(what, value)
             for other_what, other in firsts.items():
                 if other != value:
-                    self._merged(other, other_what, value, what)
+                    self.merged(other, other_what, value, what)
 
-    def _merged(self, one: object, one_what: str, other: object, what: str) -> None:
+    def merge(self, other: "Spellings") -> None:
+        """Take in what was seen in another part of the same arrays."""
+        for firsts in other._first.values():
+            for what, value in firsts.items():
+                self.check([value], what)
+
+    def merged(self, one: object, one_what: str, other: object, what: str) -> None:
+        """Refuse, or warn, that two values are read as one class."""
         second = "" if one_what == what else f"the {what} "
         pair = f"the {one_what} {shown(one)} and {second}{shown(other)}"
         if self._file is None and one_what == what:

@@ -1,7 +1,8 @@
 """A table of votes as a stream of raw chunks: what readers and adapters produce."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certified.errors import InputError
+from certified.evidence.spellings import Spellings
 
 if TYPE_CHECKING:
     from certified.evidence.summary import Evidence
@@ -19,6 +21,8 @@ Array = NDArray[Any]
 Place = Callable[..., str]
 
 SOFT_TOTAL = 2**30
+# The doubt about a user's real outputs: that they may not vote by their sign.
+SIGNS = "signs"
 _CHUNK_CELLS = 2**19
 
 
@@ -48,6 +52,7 @@ class Table:
     `place(row, voter)` names a cell for an error message; both count from 0 over the whole table,
     and the voter None is the label. `weights` and `prior` are those stored with the table, if any.
     `summariser` replaces the one pass of `summarise`, for a table whose parts live elsewhere.
+    `spellings` and `doubts` outlast a pass, so that each warning is given once.
     """
 
     voters: int
@@ -57,6 +62,8 @@ class Table:
     weights: Sequence[object] | Array | None = None
     prior: Sequence[object] | Array | None = None
     summariser: "Callable[[Weights, object, object, object], Evidence] | None" = None
+    spellings: Spellings = field(default_factory=Spellings)
+    doubts: set[str] = field(default_factory=set)
 
 
 def rows_per_chunk(cells_per_row: int) -> int:
@@ -95,13 +102,27 @@ def check_same_order(first: object, second: object, what: str) -> None:
     """Refuse two pandas objects that pair up one way by position and another by index."""
     one: Any = getattr(first, "index", None)
     other: Any = getattr(second, "index", None)
-    if not (hasattr(one, "isin") and hasattr(other, "isin")):
+    if not (hasattr(one, "isin") and hasattr(other, "isin")) or one.equals(other):
         return
-    if not one.equals(other) and set(one) == set(other):
+    ones, others = set(one), set(other)
+    # An index that only counts, or that starts again, does not say whose a row is.
+    telling = all(index.is_unique and not _only_counts(index) for index in (one, other))
+    if ones == others or (telling and ones & others):
+        problem = "the same index in different orders" if ones == others else "different indexes"
         raise InputError(
-            f"{what} have the same index in different orders. Align them, or pass .to_numpy() "
-            "of one to pair them by position"
+            f"{what} have {problem}. Align them, as second.loc[first.index] does. Only if an "
+            "index says nothing of its rows, pass .to_numpy() to pair them by position"
         )
+    if telling:
+        logging.getLogger("certified").warning(
+            "%s have indexes with nothing in common, and are paired by position", what
+        )
+
+
+def _only_counts(index: Any) -> bool:
+    if index.name is not None or index.dtype.kind not in "iu":
+        return False
+    return bool((np.diff(np.asarray(index)) == 1).all())
 
 
 def as_array(values: object, name: str) -> Array:
@@ -121,6 +142,9 @@ def as_array(values: object, name: str) -> Array:
                 f"{name} is ragged: row {index} has {1 if length is None else length} values "
                 f"and row 0 has {1 if lengths[0] is None else lengths[0]}"
             )
+    if values and hasattr(values[0], "iloc"):
+        for index, row in enumerate(values):
+            check_same_order(values[0], row, f"{name}[0] and {name}[{index}]")
     return np.array(values, dtype=object)
 
 

@@ -9,14 +9,16 @@ import numpy as np
 
 from certified.errors import InputError
 from certified.readers import limits
-from certified.readers.grid import Block, Row, block_of, cleaned, where
+from certified.readers.grid import Block, Row, all_cleaned, block_of, cleaned, where
 from certified.readers.plain import split_plain
 from certified.readers.text import Text
 
 DELIMITERS = (",", ";", "\t", "|", " ")
 
+# Each quoted cell of a line is matched whole, so that nothing inside one is taken for its end.
 _SPACE_AFTER_QUOTE = {
-    delimiter: re.compile(f'" +(?=[{re.escape(delimiter)}\n])') for delimiter in DELIMITERS
+    mark: re.compile(f'((?<![^{mark}]) *"(?:[^"]|"")*+"?)(?: +(?![^{mark}]))?')
+    for mark in DELIMITERS
 }
 
 
@@ -36,7 +38,7 @@ class Delimited:
         parser = _Parser(self)
         for piece in parser.pieces:
             for line, cells in parser.rows(piece):
-                yield Row(line, [cleaned(cell) for cell in cells])
+                yield Row(line, all_cleaned(cells))
 
     def blocks(self, start: int, width: int) -> Iterator[Block]:
         parser = _Parser(self)
@@ -56,6 +58,7 @@ class _Parser:
         self._empty_rows = 0
         self._last_line = 0
         self._text = ""
+        self._inside_quotes = False
         self.pieces = grid.text.pieces()
         self.line = 0
 
@@ -64,7 +67,7 @@ class _Parser:
         found = split_plain(piece, self._grid.delimiter)
         if found is None or found[0].shape[1] < width:
             return None
-        codes, symbols = found[0], [cleaned(symbol) for symbol in found[1]]
+        codes, symbols = found[0], all_cleaned(found[1])
         if "" in symbols:
             filled = np.array([bool(symbol) for symbol in symbols])[codes]
             if filled[:, width:].any() or not filled.any(axis=1).all():
@@ -74,7 +77,7 @@ class _Parser:
         lines = np.arange(self.line + 1, self.line + 1 + len(codes))
         self.line += len(codes)
         self._empty_rows = 0
-        return Block(lines, codes[:, :width], symbols)
+        return Block(lines, codes[:, :width], symbols, found[1])
 
     def rows(self, piece: str) -> Iterator[Row]:
         """The rows of `piece`, and of the pieces into which a quoted cell runs on."""
@@ -84,7 +87,7 @@ class _Parser:
         before = self.line
         self._last_line = before + piece.count("\n")
         while self.line < self._last_line:
-            line = self.line + 1
+            line, self._inside_quotes = self.line + 1, False
             try:
                 cells = next(reader)
             except csv.Error as error:
@@ -108,12 +111,19 @@ class _Parser:
 
     def _lines(self, piece: str) -> Iterator[str]:
         while piece:
-            if '" ' in piece and self._grid.delimiter != " ":
-                piece = _SPACE_AFTER_QUOTE[self._grid.delimiter].sub('"', piece)
-            for self._text in piece[:-1].split("\n"):
+            for text in piece[:-1].split("\n"):
+                self._text = self._without_spaces_after_quotes(text) if '" ' in text else text
+                # Only a quoted cell makes the reader ask for a second line of one row.
+                self._inside_quotes = True
                 yield self._text + "\n"
             piece = next(self.pieces, "")
             self._last_line += piece.count("\n")
+
+    def _without_spaces_after_quotes(self, text: str) -> str:
+        if self._grid.delimiter == " ":
+            return text
+        opening = '"' * self._inside_quotes
+        return _SPACE_AFTER_QUOTE[self._grid.delimiter].sub(r"\1", opening + text)[len(opening) :]
 
 
 def _explained(error: csv.Error) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from certified.errors import InputError
-from certified.readers.columns import is_index_name
+from certified.evidence.ids import is_index_name
 from certified.readers.delimited import Delimited
 from certified.readers.grid import Grid, Row, fitted, where
 from certified.readers.layout import Head, skip_title, uncommented

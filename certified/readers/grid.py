@@ -30,11 +30,15 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Block:
-    """Rows of one width. Cell (i, j) is `symbols[codes[i, j]]`, and row i is on `lines[i]`."""
+    """Rows of one width. Cell (i, j) is `symbols[codes[i, j]]`, and row i is on `lines[i]`.
+
+    `raw` are the symbols before they were `cleaned`.
+    """
 
     lines: Array
     codes: Array
     symbols: list[str]
+    raw: list[str]
 
 
 class Grid(Protocol):
@@ -63,6 +67,10 @@ def cleaned(cell: str) -> str:
     return cell if cell.isascii() else unicodedata.normalize("NFC", cell.strip("\ufeff"))
 
 
+def all_cleaned(cells: list[str]) -> list[str]:
+    return list(map(str.strip if "".join(cells).isascii() else cleaned, cells))
+
+
 def fitted(grid: Grid, row: Row, width: int) -> list[str]:
     """The row's `width` cells. Only empty cells may follow them."""
     if len(row.cells) == width:
@@ -87,4 +95,4 @@ def block_of(grid: Grid, rows: Sequence[Row], width: int) -> Block:
     cells: Iterable[str] = itertools.chain.from_iterable(fitted(grid, row, width) for row in rows)
     codes = np.fromiter(map(index.__getitem__, cells), np.int32, len(rows) * width)
     lines = np.array([row.line for row in rows])
-    return Block(lines, codes.reshape(len(rows), width), [cleaned(cell) for cell in index])
+    return Block(lines, codes.reshape(len(rows), width), all_cleaned(list(index)), list(index))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from certified.errors import InputError
 from certified.readers.delimited import DELIMITERS, Delimited
 from certified.readers.grid import Grid, Row, fitted, where
-from certified.readers.limits import TooLargeError
+from certified.readers.limits import is_exceeded
 from certified.readers.messages import listed, note, quoted
 from certified.readers.names import folded
 from certified.readers.numbers import looks_numeric
@@ -68,9 +68,9 @@ def _head(grid: Grid) -> Head:
             cells += len(row.cells)
             if cells > _HEAD_CELLS and len(rows) > 2:
                 break
-    except TooLargeError:
-        raise
     except InputError as error:
+        if is_exceeded(error):
+            raise
         return Head(grid, rows, error)
     return Head(grid, rows, None)
 

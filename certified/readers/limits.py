@@ -17,15 +17,19 @@ LIST_CELLS = 10**7
 JSON_BYTES = 2**28
 
 
-class TooLargeError(InputError):
-    """No other way of reading the file would help."""
+class _ExceededError(Exception):
+    """The cause of an error for which no other way of reading the file would help."""
 
 
 def check(source: str, count: float, limit: int, unit: str, advice: str = "") -> None:
     if count > limit:
-        raise TooLargeError(
+        raise InputError(
             f"{source} is too large: the limit is {limit:,} {unit}" + (advice and f"; {advice}")
-        )
+        ) from _ExceededError()
+
+
+def is_exceeded(error: InputError) -> bool:
+    return isinstance(error.__cause__, _ExceededError)
 
 
 def check_table(source: str, rows: int, columns: int) -> None:

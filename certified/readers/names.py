@@ -9,6 +9,8 @@ _JOINERS = re.compile(r"[\s_-]+")
 
 def folded(name: str) -> str:
     """`Tree 1`, `tree_1` and `TREE-1` fold to the same text."""
+    if name.isascii() and name.isalnum():
+        return name.lower()
     name = unicodedata.normalize("NFKC", name).strip().casefold()
     return name[:1] + _JOINERS.sub(" ", name[1:])
 

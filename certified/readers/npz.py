@@ -2,12 +2,23 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO
 
 from certified.errors import InputError
-from certified.evidence.table import Array, Chunk, Table, array_place, check_shapes, rows_per_chunk
+from certified.evidence.dependence import warn_of_counted
+from certified.evidence.ids import IdCounter, is_id_name
+from certified.evidence.spellings import Spellings
+from certified.evidence.table import (
+    SIGNS,
+    Array,
+    Chunk,
+    Table,
+    array_place,
+    check_shapes,
+    rows_per_chunk,
+)
 from certified.readers import limits
 from certified.readers.messages import listed, note, quoted
 from certified.readers.names import find_name
@@ -35,6 +46,9 @@ class Archive:
         if len(found) > 1:
             raise InputError(f"{self._source.name} has several arrays named {quoted(key)}")
         self.unused = [other for other in self.unused if other != key]
+        return self._array(key, member)
+
+    def _array(self, key: str, member: zipfile.ZipInfo) -> StoredArray:
         name = f"{self._source.name}, array {quoted(key)}"
         if member.compress_type != zipfile.ZIP_STORED:
             limits.check(name, member.file_size, limits.EXPANDED_BYTES, "bytes once expanded")
@@ -51,9 +65,21 @@ class Archive:
     def labels(self, options: ReadOptions, *other_keys: str) -> StoredArray:
         if options.ignore or options.keep:
             raise InputError(f"{self._source.name} has no column names for --ignore or --keep")
-        if options.label != DEFAULTS.label:
-            return self.need(options.label)
-        return self.need("labels", "label", *other_keys)
+        keys = ("labels", "label", *other_keys)
+        labels = self.need(*(keys if options.label == DEFAULTS.label else [options.label]))
+        warn_of_counted(self._ids(labels.shape[:1]))
+        return labels
+
+    def _ids(self, rows: tuple[int, ...]) -> Iterator[tuple[str, IdCounter]]:
+        for key, member in zip(self.keys, self._members, strict=True):
+            name = key.removesuffix("s")
+            if key in self.unused and is_id_name(name):
+                # An array that cannot be read, such as a pickled one, is not needed either.
+                with suppress(InputError):
+                    array = self._array(key, member)
+                    if rows and array.shape == rows:
+                        step = max(1, _CHUNK_BYTES // array.row_bytes)
+                        yield array.name, IdCounter(name, array.slices(step))
 
     @contextmanager
     def _open(self, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
@@ -78,6 +104,8 @@ def npz_table(source: Source, options: ReadOptions) -> Table:
         lambda row, voter: f"{source.name}, {array_place(row, voter)}",
         weights=_per_voter(weights, votes.shape[1]),
         prior=_per_voter(prior, votes.shape[1]),
+        spellings=Spellings(source.name),
+        doubts={SIGNS},
     )
 
 

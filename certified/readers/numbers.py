@@ -14,6 +14,7 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _GROUPED = re.compile(
     r"([+-]?[1-9]\d{0,2}([.,\u00a0\u2009\u202f'’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?", re.ASCII
 )
+_GROUPED_BY_POINTS = re.compile(r"\.\d{3}\.")
 _SHEET_ERROR = re.compile(r"#(N/[AD]|NV|[¡¿]?[A-Z][A-Z/0]+[!?])")
 _MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "<na>", "null", "none"])
 
@@ -77,6 +78,13 @@ class Spelling:
     def __init__(self, sample: Iterable[str], declared: str | None) -> None:
         self._declared = declared
         self._shown = declared or decimal_mark(sample)
+
+    def is_plain(self, cells: Iterable[str]) -> bool:
+        """A quick way to know that none of the cells is ambiguous or needs rewriting."""
+        text = "\n".join(cells)
+        if self._shown == "comma" or not text.isascii() or "," in text or "'" in text:
+            return False
+        return _GROUPED_BY_POINTS.search(text) is None
 
     def is_ambiguous(self, cell: str) -> bool:
         """Whether the mark in `1,234` or `1.234` might set off thousands, or might not."""

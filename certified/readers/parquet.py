@@ -11,14 +11,18 @@ from typing import Any
 import numpy as np
 
 from certified.errors import CertifiedError, InputError
-from certified.evidence.table import Array, Chunk, Table, rows_per_chunk
+from certified.evidence.dependence import warn_of_counted
+from certified.evidence.ids import IdCounter, Repeats, is_index_name
+from certified.evidence.spellings import Spellings
+from certified.evidence.table import SIGNS, Array, Chunk, Table, rows_per_chunk
 from certified.extras import require
 from certified.readers import limits
-from certified.readers.columns import choose_columns, refuse_strangers
-from certified.readers.messages import flag, quoted
+from certified.readers.columns import choose_columns, id_columns
+from certified.readers.messages import quoted
 from certified.readers.names import find_name
 from certified.readers.options import ReadOptions
 from certified.readers.source import Source
+from certified.readers.strangers import find_strangers, refuse_columns
 
 _SAMPLE_CELLS = 100_000
 # The cost of a batch is mostly per column, so a batch is several chunks high.
@@ -77,6 +81,11 @@ class ParquetFile:
             return None
         return np.asarray(column.to_numpy(zero_copy_only=False))
 
+    def as_ids(self, column: Any) -> Array:
+        """The values that are there. With gaps among them, large integers would become floats."""
+        with self._errors():
+            return self.as_array([column.drop_null()])
+
     def as_array(self, parts: Sequence[Any]) -> Array:
         """A whole column, with NaN for a missing number and None for anything else missing."""
         with self._errors():
@@ -118,30 +127,60 @@ class ParquetFile:
 
 
 class LabelledParquet:
-    def __init__(self, source: Source, options: ReadOptions) -> None:
+    """Its other columns are a model's features unless they are `votes`."""
+
+    def __init__(self, source: Source, options: ReadOptions, *, votes: bool = False) -> None:
         self.file = file = ParquetFile(source)
         height = max(20, min(1000, _SAMPLE_CELLS // len(file.header)))
         first = next(file.batches(height, range(len(file.header))), None)
         if first is None:
             raise InputError(f"{file.name} has no rows")
-        self._sample = [file.as_text(column) for column in first]
-        self._real = options.real
+        sample = [file.as_text(column) for column in first]
         in_use = {at for n in (options.label, *options.keep) for at in find_name(n, file.header)}
         index = [name for name in file.index if not in_use & set(find_name(name, file.header))]
         self.columns = choose_columns(
-            file.name, file.header, self._sample, replace(options, ignore=(*options.ignore, *index))
+            file.name, file.header, sample, replace(options, ignore=(*options.ignore, *index))
         )
         self.used = [*self.columns.inputs, self.columns.label]
-        for column in filter(file.is_nested, self.used):
+        if file.is_nested(self.columns.label):
             raise InputError(
-                f"{file.name}: column {quoted(file.header[column])} holds lists or records, not "
-                f"single values; leave it out with {flag('ignore', file.header[column])}"
+                f"{file.name}: column {quoted(file.header[self.columns.label])} holds lists or "
+                "records, but a label is a single value"
             )
+        problems = dict(self.columns.unsettled)
+        if votes:
+            problems |= find_strangers(
+                file.name, self.columns, sample, options.real, self._all_labels
+            )
+        nested = filter(file.is_nested, self.columns.inputs)
+        problems |= dict.fromkeys(nested, "holds lists or records, not single values")
+        refuse_columns(file.name, self.columns, sample, problems, self._repeats_in)
+        if votes:
+            self._warn_of_ids(id_columns(self.columns, sample), index)
+
+    def _warn_of_ids(self, ids: list[int], index: list[str]) -> None:
+        file = self.file
+        # The levels of an index need only tell the rows apart together.
+        if len(index) == 1 and (at := file.header.index(index[0].strip())) not in ids:
+            ids.append(at)
+        elif len(index) > 1:
+            ids = [at for at in ids if not is_index_name(file.header[at])]
+        warn_of_counted(
+            (f"{file.name}: column {quoted(file.header[at])}", self._counted(at)) for at in ids
+        )
 
     def table(self) -> Table:
-        refuse_strangers(self.file.name, self.columns, self._sample, self._real, self._all_labels)
-        names = self.columns.input_names
-        return Table(len(names), self._chunks, self.place, names)
+        names, spellings = self.columns.input_names, Spellings(self.file.name)
+        return Table(
+            len(names), self._chunks, self.place, names, spellings=spellings, doubts={SIGNS}
+        )
+
+    def _counted(self, column: int) -> IdCounter:
+        parts = (self.file.as_ids(part) for (part,) in self.file.batches(2**16, [column]))
+        return IdCounter(self.file.header[column], parts)
+
+    def _repeats_in(self, columns: list[int]) -> dict[int, Repeats]:
+        return {at: found for at in columns if (found := self._counted(at).repeats())}
 
     def place(self, row: int, voter: int | None) -> str:
         name = self.columns.names[self.used[-1 if voter is None else voter]]

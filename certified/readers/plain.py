@@ -29,14 +29,12 @@ def split_plain(piece: str, delimiter: str) -> tuple[Array, list[str]] | None:
     found = _single_bytes(text, ord(delimiter), width) or _short_cells(text, ord(delimiter), width)
     if found is None:
         return None
-    symbols = []
-    for cell in found[1]:
-        symbol = cell.decode(errors="surrogatepass")
+    symbols = b"\n".join(found[1]).decode(errors="surrogatepass").split("\n")
+    for at, symbol in enumerate(symbols) if '"' in piece else ():
         if '"' in symbol:
             if not (match := _QUOTED.fullmatch(symbol)):
                 return None
-            symbol = match[1]
-        symbols.append(symbol)
+            symbols[at] = match[1]
     return found[0].reshape(-1, width), symbols
 
 
@@ -52,7 +50,9 @@ def _single_bytes(text: bytes, delimiter: int, width: int) -> _Coded | None:
     low, high = int(cells.min()), int(cells.max())
     if high > 127 or any(low <= end <= high and end in cells for end in (delimiter, _LINE_FEED)):
         return None
-    return cells - np.uint8(low), [bytes([byte]) for byte in range(low, high + 1)]
+    # A line feed in this range is unused, and would split the symbols once they are joined.
+    symbols = [bytes([byte]).replace(b"\n", b" ") for byte in range(low, high + 1)]
+    return cells - np.uint8(low), symbols
 
 
 def _short_cells(text: bytes, delimiter: int, width: int) -> _Coded | None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from certified.errors import InputError
+from certified.evidence.ids import is_index_name
 from certified.files import PathLike
 from certified.readers import limits
-from certified.readers.columns import is_index_name
+from certified.readers.delimited import Delimited
 from certified.readers.grid import Grid, Row, fitted
 from certified.readers.layout import (
     Head,
@@ -79,6 +80,10 @@ def read_records(
 
 
 def all_rows(grid: Grid) -> list[Row]:
+    if isinstance(grid, Delimited):
+        limits.check(
+            grid.name, grid.text.filled_lines(limits.LIST_CELLS), limits.LIST_CELLS, "cells"
+        )
     rows, cells = [], 0
     for row in grid.rows():
         rows.append(row)

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import stat
+import sys
 import tempfile
 import weakref
 import zipfile
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from certified.caller import is_command
 from certified.errors import CertifiedError, InputError
 from certified.files import PathLike
 from certified.readers import limits
@@ -41,9 +43,14 @@ class Source:
         self.name = os.fspath(path)
         self._path = Path(path).absolute()
         with self._errors():
-            mode = self._path.stat().st_mode
-            if stat.S_ISFIFO(mode):
-                self._copy_pipe()
+            if is_standard_input(path):
+                self.name = "standard input"
+                if sys.stdin is None or sys.stdin.isatty():
+                    raise InputError("- stands for standard input, but nothing is piped into it")
+                self._copy(sys.stdin.buffer)
+            elif stat.S_ISFIFO(mode := self._path.stat().st_mode):
+                with self._path.open("rb") as pipe:
+                    self._copy(pipe)
             elif not stat.S_ISREG(mode):
                 what = "a folder" if stat.S_ISDIR(mode) else "not a file or a pipe"
                 raise InputError(f"cannot read {self.name}: it is {what}")
@@ -87,10 +94,10 @@ class Source:
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror or error}") from error
 
-    def _copy_pipe(self) -> None:
+    def _copy(self, pipe: IO[bytes]) -> None:
         descriptor, name = tempfile.mkstemp(prefix="certified-")
         weakref.finalize(self, Path(name).unlink, missing_ok=True)
-        with os.fdopen(descriptor, "wb") as copy, self._path.open("rb") as pipe:
+        with os.fdopen(descriptor, "wb") as copy:
             while data := pipe.read(2**20):
                 copy.write(data)
                 limits.check(self.name, copy.tell(), limits.EXPANDED_BYTES, "bytes from a pipe")
@@ -129,6 +136,10 @@ class Source:
             f"cannot read {self.name}: it is a zip archive, but neither NPZ nor xlsx; "
             "unpack it, or save it as xlsx or CSV"
         )
+
+
+def is_standard_input(path: PathLike) -> bool:
+    return is_command.get() and os.fspath(path) == "-"
 
 
 def _state(status: os.stat_result) -> tuple[int, int]:

@@ -19,6 +19,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_FILLED_LINE = re.compile(r"\w[^\n]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # The five bytes that Windows-1252 leaves undefined stay distinct, as control characters.
 _WINDOWS = {
@@ -60,6 +61,15 @@ class Text:
                 ) from None
             finally:
                 stream.detach()
+
+    def filled_lines(self, most: int) -> int:
+        """The lines with a letter or digit, counted without parsing until there are over `most`."""
+        count = 0
+        for piece in self.pieces():
+            count += len(_FILLED_LINE.findall(piece))
+            if count > most:
+                break
+        return count
 
     def _next_piece(self, stream: io.TextIOBase) -> str:
         piece = stream.read(PIECE_CHARACTERS)

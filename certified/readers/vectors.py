@@ -16,12 +16,16 @@ from certified.readers.npy import StoredArray, stored_array
 from certified.readers.npz import Archive
 from certified.readers.numbers import Spelling, ambiguous_number, is_number
 from certified.readers.options import DEFAULTS, ReadOptions
+from certified.readers.parquet import ParquetFile
 from certified.readers.records import parquet_records
 from certified.readers.source import Source
+from certified.readers.tables import json_kind
 from certified.readers.text import Text
 from certified.readers.writing import unescaped
 
 Value = str | int | float
+
+_NEAR_MISS = 10_000
 
 
 def read_vector(
@@ -40,6 +44,8 @@ def read_vector(
     entries = _entries(source, what, names, options)
     if not entries.values:
         raise InputError(f"{source.name} holds no {what}")
+    limits.check(source.name, len(entries.values), limits.LIST_CELLS, "values")
+    _refuse_far_too_many(source.name, len(entries.values), what, names)
     values = _numbers(entries, options)
     if entries.keys is not None and what != "margins":
         values = [values[at] for at in _order(source.name, entries, entries.keys, names)]
@@ -63,12 +69,30 @@ def _entries(
         only = archive.keys if archive.keys == ["arr_0"] else []
         return _array_entries(archive.need(what, what.removesuffix("s"), *only))
     if source.format == "parquet":
+        _refuse_far_too_many(source.name, ParquetFile(source).rows, what, names, "row")
         return record_entries(parquet_records(source, exact=True), what, names)
     if source.format == "text":
         text = Text(source, options.encoding)
         if _is_json(source.name, next(text.pieces())):
+            if json_kind(source) == "JSON Lines":
+                raise InputError(f"{source.name} is JSON Lines; give the {what} as one JSON value")
             return _json_entries(text, what, names)
+        if names is not None:
+            lines = text.filled_lines(limits.LIST_CELLS)
+            limits.check(source.name, lines, limits.LIST_CELLS, "cells")
+            _refuse_far_too_many(source.name, lines, what, names, "line")
     return grid_entries(heads(source, options), what, names, options)
+
+
+def _refuse_far_too_many(
+    source: str, count: int, what: str, names: Sequence[str] | None, unit: str = "value"
+) -> None:
+    """Reading them all would take long, and only a near miss has a more telling message."""
+    if names is not None and count > len(names) + _NEAR_MISS:
+        raise InputError(
+            f"{source} has {counted(count, unit)} for the {what}, but the table has "
+            f"{counted(len(names), 'voter')}"
+        )
 
 
 def _array_entries(array: StoredArray) -> Entries:

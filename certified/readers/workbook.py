@@ -4,7 +4,7 @@ import itertools
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
@@ -13,6 +13,7 @@ from certified.errors import InputError
 from certified.evidence.table import rows_per_chunk
 from certified.extras import require
 from certified.readers import limits
+from certified.readers.formulas import uncalculated
 from certified.readers.grid import Block, Row, block_of, cleaned
 from certified.readers.messages import listed, quoted
 from certified.readers.names import find_name
@@ -22,19 +23,18 @@ _ADVICE = "save it as CSV"
 # A cell with content. One that is only formatted closes its own tag.
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 _ERROR_CELL = re.compile(rb'<(?:\w+:)?c ([^>]*\bt="e"[^>]*)(?<!/)>')
-_UNSAVED_FORMULA = re.compile(
-    rb'<(?:\w+:)?c ((?![^>]*\bt="str")[^>]*)><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</(?:\w+:)?f>)'
-    rb"(?:<(?:\w+:)?v ?/>|<v></v>)?</"
-)
 _REFERENCE = re.compile(rb'\br="([A-Z]+\d+)"')
 
 
 @dataclass(frozen=True)
 class Worksheet:
+    """`rounded` gathers the text of each number so large that it may stand for several."""
+
     source: Source
     book: Any
     title: str
     unit: str = "row"
+    rounded: set[str] = field(default_factory=set)
 
     @property
     def name(self) -> str:
@@ -45,7 +45,7 @@ class Worksheet:
             return
         # The library starts at the first row of the sheet, but at the first column in use.
         for line, values in enumerate(self._cells.iter_rows(), 1):
-            cells = [_as_text(value) for value in values]
+            cells = [self._as_text(value) for value in values]
             if any(cells):
                 yield Row(line, cells)
 
@@ -55,9 +55,18 @@ class Worksheet:
             yield block_of(self, batch, width)
 
     def refuse_broken_cells(self) -> None:
-        """The library reads these as empty, so that a row of them would pass for an empty row."""
+        """The library reads these as empty or 0, which would pass for an empty row or a class."""
         if self._broken_cell is not None:
             raise InputError(f"{self.name}, {self._broken_cell}")
+
+    def _as_text(self, value: object) -> str:
+        """A number is the shortest decimal that gives its double back: the one that was typed."""
+        if not isinstance(value, float):
+            return cleaned(str(value))
+        text = repr(value).removesuffix(".0")
+        if abs(value) >= 2**53:
+            self.rounded.add(text)
+        return text
 
     @cached_property
     def _cells(self) -> Any:
@@ -71,6 +80,7 @@ class Worksheet:
     def _broken_cell(self) -> str | None:
         with self.source.open_archive() as archive:
             content = archive.read(_member(archive, self))
+            workbook = archive.read("xl/workbook.xml")
         # The library allots the whole rectangle, however few of its cells are in use.
         columns, height = set(), 0
         for cell in _CELL.finditer(content):
@@ -78,14 +88,14 @@ class Worksheet:
             height = max(height, int(cell[2]))
         width = max(map(_column_number, columns), default=0)
         limits.check(self.name, width * height, limits.WORKBOOK_CELLS, "cells", _ADVICE)
-        for mark, pattern, problem in (
-            (b't="e"', _ERROR_CELL, "it holds an error, such as #N/A or #DIV/0!"),
-            (b"f>", _UNSAVED_FORMULA, "its formula has no saved value; open and save the workbook"),
-        ):
-            if mark in content and (match := pattern.search(content)):
-                reference = _REFERENCE.search(match[1])
-                return f"{f'cell {reference[1].decode()}' if reference else 'a cell'}: {problem}"
-        return None
+        if b't="e"' in content and (match := _ERROR_CELL.search(content)):
+            attributes, problem = match[1], "it holds an error, such as #N/A or #DIV/0!"
+        elif found := uncalculated(workbook, content):
+            attributes, problem = found
+        else:
+            return None
+        reference = _REFERENCE.search(attributes)
+        return f"{f'cell {reference[1].decode()}' if reference else 'a cell'}: {problem}"
 
 
 def worksheets(source: Source, wanted: str | None) -> list[Worksheet]:
@@ -130,10 +140,3 @@ def _link_of(attributes: dict[str, str]) -> str:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _as_text(value: object) -> str:
-    """A number is the shortest decimal that gives its double back: the one that was typed."""
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return cleaned(str(value))

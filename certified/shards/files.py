@@ -10,6 +10,8 @@ from certified.evidence.summarise import read_slack
 from certified.evidence.weights import read_weights
 from certified.exact.numbers import larger_reading
 from certified.readers import ReadOptions, read_vector
+from certified.readers.source import Source
+from certified.readers.tables import json_kind, table_source
 from certified.settings import Settings
 from certified.shards.api import certify_whole, load_merged
 
@@ -21,10 +23,12 @@ def are_summaries(files: Sequence[Path]) -> bool:
     """True if all the files are summaries, and False for one table. Anything else is refused."""
     tables = [file for file in files if not _is_json_object(file)]
     if tables and len(files) > 1:
-        problem = "is not a summary" if tables[0].exists() else "does not exist"
+        # A file that is no table either has a cause of its own.
+        table_source(tables[0])
         raise InputError(
-            f"{tables[0]} {problem}. To certify several tables together, run `certified "
-            "summarize` on each, and give certify the summaries"
+            f"{tables[0]} is not a summary, and only summaries can be given several at a time. "
+            "If the files hold different rows, run `certified summarize` on each. If one has the "
+            "predictions and another the labels, join them into one table by their id"
         )
     return not tables
 
@@ -35,7 +39,8 @@ def _is_json_object(file: Path) -> bool:
         if not file.is_file():
             return False
         with file.open("rb") as stream:
-            return stream.read(256).lstrip(_PADDING).startswith(b"{")
+            opens = stream.read(256).lstrip(_PADDING).startswith(b"{")
+        return opens and json_kind(Source(file)) != "JSON Lines"
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror or error}") from error
 

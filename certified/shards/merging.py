@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from certified.caller import option, worded
 from certified.errors import InputError
-from certified.evidence.classes import MAX_CLASSES, classes_of_votes
+from certified.evidence.classes import MAX_CLASSES, check_case
 from certified.evidence.summary import GRID, Evidence, Histogram, Summary, merge
 from certified.readers.messages import listed, quoted
 from certified.readers.names import folded
@@ -29,11 +30,14 @@ def _common_names(shards: Sequence[Shard], sources: Sequence[str]) -> tuple[str,
     named = [(s._names, source) for s, source in zip(shards, sources, strict=True) if s._names]
     for names, source in named[1:]:
         first, first_source = named[0]
+        spelled = set(first)
         for at, (one, other) in enumerate(zip(first, names, strict=False)):
-            if one != other and folded(one) != folded(other):
+            # Names may be spelled in another way, but "a" is not "A" where both exist.
+            if one != other and (folded(one) != folded(other) or other in spelled):
                 raise InputError(
                     f"voter {at + 1} is {quoted(one)} in {first_source} but {quoted(other)} in "
-                    f"{source}; every shard needs the same voters in the same order"
+                    f"{source}; put the same voters in the same order in every table, and "
+                    "summarise again"
                 )
     for shard, source in zip(shards, sources, strict=True):
         counts = shards[0]._evidence.weights.voters, shard._evidence.weights.voters
@@ -53,16 +57,18 @@ def _with_common_classes(shards: Sequence[Shard], sources: Sequence[str]) -> lis
     if parts[0].coding.kind != "hard" or any(shard._classes_declared for shard in shards):
         raise InputError(
             f"{sources[0]} has the classes {listed(lists[0])} but {sources[other]} has "
-            f"{listed(lists[other])}; summarise every shard with the same --classes"
+            f"{listed(lists[other])}; summarise every shard with the same {option('classes')}"
         )
     places = {name: f"in {at}" for at, names in zip(sources, lists, strict=True) for name in names}
-    classes = classes_of_votes(places, places)
+    check_case(places)
+    classes = tuple(sorted(places))
     if len(classes) > MAX_CLASSES:
         raise InputError(f"the shards have more than the limit of {MAX_CLASSES} classes")
     if set(classes) == {"-1", "0", "1"} and classes not in lists:
         raise InputError(
             f"{places['0'][3:]} has the class 0 and {places['-1'][3:]} has -1, as if they were in "
-            "two codings. If these are three classes, summarise every shard with --classes=-1,0,1"
+            "two codings. If these are three classes, summarise every shard with "
+            + worded(command="--classes=-1,0,1", python="classes=[-1, 0, 1]")
         )
     return [widened(part, classes) for part in parts]
 

@@ -19,6 +19,7 @@ from certified.exact.numbers import shown, to_fraction
 from certified.exact.rounding import exact_text
 from certified.files import PathLike, write_atomically
 from certified.readers import limits
+from certified.readers.tables import TABLE_FORMATS
 
 FORMAT = "certified-summary"
 VERSION = 1
@@ -50,7 +51,10 @@ class Shard:
         name = os.fspath(path)
         fields = _read_json(name)
         if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-            raise InputError(f"{name} is not a summary made by `certified summarize`")
+            raise InputError(
+                f"{name} is JSON, but not a summary made by summarize. A table is read from "
+                f"{TABLE_FORMATS}"
+            )
         if fields.get("version") != VERSION:
             raise InputError(
                 f"{name} is a summary of version {shown(fields.get('version'))}, but this release "

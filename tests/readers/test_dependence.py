@@ -95,7 +95,7 @@ def test_every_container_is_read(form, caplog):
 def test_a_repeated_id_among_features_is_named(name, spell, caplog):
     frame = pd.DataFrame({name: [spell(at // 3) for at in range(90)], "x": np.arange(90) / 7})
     warn_of_dependence(frame)
-    assert f"column {name!r} repeat: 90 rows have only 30 different ids" in caplog.text
+    assert f"column {name!r} repeats: 90 rows have only 30 different ids" in caplog.text
     assert "one row per id" in caplog.text
 
 
@@ -112,8 +112,8 @@ def test_a_repeated_index_is_named(caplog):
     frame = pd.DataFrame({"patient": at // 2, "day": at % 2, "x": at / 7})
     warn_of_dependence(frame.set_index(["patient", "day"]))
     warn_of_dependence(frame[["x"]].to_numpy(), pd.Series(at, index=at // 3))
-    assert "level 'patient' repeat: 60 rows have only 30" in caplog.messages[0]
-    assert "the index repeat: 60 rows have only 20" in caplog.messages[1]
+    assert "level 'patient' repeats: 60 rows have only 30" in caplog.messages[0]
+    assert "the index repeats: 60 rows have only 20" in caplog.messages[1]
 
 
 @pytest.mark.parametrize("distinct", [50, 20_000, 60_000])
