@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+_HOLD_NOTHING = (str, int, float, np.generic, type, ModuleType, FunctionType)
+
 
 def objects_in(root: object) -> Iterator[Any]:
     """Every object that `root` holds, once, and `root` itself."""
     seen, waiting = set(), [root]
     while waiting:
         value = waiting.pop()
-        if id(value) in seen or isinstance(value, type | ModuleType | FunctionType):
+        if id(value) in seen or isinstance(value, _HOLD_NOTHING):
             continue
         seen.add(id(value))
         if isinstance(value, np.ndarray):

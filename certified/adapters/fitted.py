@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -17,7 +17,6 @@ from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.evidence.table import Array, as_array
 
 _LIBRARIES = {"sklearn": "scikit-learn"}
-_NAME_LISTS = ("feature_names_in_", "feature_names_", "feature_name_")
 _PROBED_ROWS, _PROBED_CLASSES = 512, 3
 
 
@@ -137,8 +136,10 @@ def _check_fitted_classifier(model: Any) -> None:
         )
     # A user's own estimator may need no fitting; if it does, its predict will say so.
     if package_of(model) in ("sklearn", "xgboost", "lightgbm"):
+        # It predicts without a fit of its own if what it wraps is fitted.
+        is_prefit = name == "FixedThresholdClassifier" and not hasattr(model, "estimator_")
         try:
-            check_is_fitted(model)
+            check_is_fitted(model.estimator if is_prefit else model)
         except NotFittedError:
             raise InputError(f"this {name} is not fitted: call its fit method first") from None
 
@@ -156,7 +157,7 @@ def _listed(model: Any, name: str) -> list[Any] | None:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else None
 
 
-def _first_readers(model: Any) -> Iterator[Any]:
+def first_readers(model: Any) -> Iterator[Any]:
     """The model, and the parts that get its rows unchanged: not every wrapper has their names."""
     while model is not None:
         yield model
@@ -177,21 +178,26 @@ def _columns(model: Any) -> list[str] | None:
     if is_booster(model, "lightgbm"):
         lists = [model.feature_name()]
     else:
-        lists = [_listed(part, name) for part in _first_readers(model) for name in _NAME_LISTS]
+        lists = [_listed(part, "feature_names_in_") for part in first_readers(model)]
     names = [str(name) for name in next(filter(None, lists), ())]
-    # LightGBM and CatBoost make these up for an array.
-    made_up = ["Column_"] if _listed(model, "feature_names_in_") else ["Column_", ""]
-    numbered = ([f"{stem}{index}" for index in range(len(names))] for stem in made_up)
-    return None if names in numbered else names
+    # LightGBM makes these up for an array.
+    return None if names == [f"Column_{index}" for index in range(len(names))] else names
 
 
 def _width(model: Any) -> int | None:
-    for part in _first_readers(model):
-        # CatBoost says 0 once it has been loaded, and still lists its columns.
-        stated = _attribute(part, "n_features_in_") or len(_listed(part, "feature_names_") or ())
-        if isinstance(stated, Integral) and stated:
-            return int(stated)
-    return None
+    # CatBoost says 0 once it has been loaded.
+    widths = (_attribute(part, "n_features_in_") for part in first_readers(model))
+    return next((int(width) for width in widths if isinstance(width, Integral) and width), None)
+
+
+def with_listed_columns(model: Fitted) -> Fitted:
+    """CatBoost lists its columns under another name, and picks them from a frame by itself."""
+    *_, reader = first_readers(model.model)
+    names = [str(name) for name in _listed(reader, "feature_names_") or ()]
+    if model.columns is not None or package_of(reader) == "sklearn" or not names:
+        return model
+    made_up = names == [str(index) for index in range(len(names))]
+    return replace(model, columns=None if made_up else names, width=len(names))
 
 
 def names_as_kept(model: Fitted, names: Sequence[str]) -> list[str]:
@@ -242,6 +248,6 @@ def check_row_by_row(model: Fitted, rows: Rows) -> None:
             )
 
 
-def some(names: Sequence[str]) -> str:
+def some(names: Sequence[object]) -> str:
     more = f" and {len(names) - 5} more" if len(names) > 5 else ""
     return ", ".join(map(repr, names[:5])) + more

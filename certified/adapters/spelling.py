@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+import numpy as np
+
 from certified.adapters.rows import Matrix, Rows
-from certified.adapters.vote import Vote, quantisation_error
-from certified.evidence.table import Array
-from certified.evidence.trees import Reading, Split, Tree, hard_votes, soft_votes
+from certified.adapters.vote import Tilted, Vote, Votes, quantisation_error
+from certified.evidence.table import SOFT_TOTAL, Array
+from certified.evidence.trees import Reading, Split, Tree, hard_votes
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,35 @@ def tree_vote(
     places = {column: place for place, column in enumerate(columns)}
     narrow = [_with_features(tree, places) for tree in trees]
 
-    def votes(rows: Rows) -> Array:
-        values = matrix(rows, columns)
-        return soft_votes(narrow, values, classes) if soft else hard_votes(narrow, values)
+    def votes(rows: Rows) -> Votes:
+        leaves = hard_votes(narrow, matrix(rows, columns))
+        return _tilted(trees, leaves, classes) if soft else leaves
 
-    return Vote(list(weights.values()), votes, soft, error, scores, trees=trees, features=features)
+    return Vote(
+        list(weights.values()),
+        votes,
+        soft,
+        error,
+        scores,
+        trees=trees,
+        features=features,
+        tilted=soft,
+    )
+
+
+def _tilted(trees: Sequence[Tree], leaves: Array, classes: int) -> Tilted:
+    """The format's soft votes. Beside scoring trees, one that names classes is a leaf or binary."""
+    scored = np.empty(len(trees), dtype=np.intp)
+    others = np.zeros_like(leaves)
+    for column, tree in enumerate(trees):
+        if tree.scored_class is not None:
+            scored[column], whole = tree.scored_class, (classes - 1) << tree.precision
+            others[:, column] = SOFT_TOTAL * (whole - leaves[:, column]) // (whole * classes)
+        elif classes == 2:
+            scored[column], others[:, column] = 0, SOFT_TOTAL * leaves[:, column]
+        else:
+            scored[column] = leaves[0, column]
+    return Tilted(others, scored)
 
 
 def columns_in_use(trees: Iterable[Tree]) -> list[int]:

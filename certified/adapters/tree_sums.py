@@ -15,6 +15,7 @@ from certified.adapters.rows import Matrix, Rows
 from certified.adapters.spelling import Shape, spell, tree_vote, with_leaves
 from certified.adapters.vote import (
     FLOAT64,
+    Tilted,
     Vote,
     hold_out_advice,
     prior_by_place,
@@ -87,17 +88,22 @@ def member_vote(model: TreeSum) -> Vote:
     divisors = np.array([size or 1.0 for size in sizes])
     scored = np.array([tree.scored_class for tree in model.trees])
 
-    def votes(rows: Rows) -> Array:
+    def votes(rows: Rows) -> Tilted:
         outputs = model.outputs(rows) / divisors
         others = np.floor(SOFT_TOTAL * (1 - outputs / (classes - 1)) / classes).astype(np.int64)
-        result = np.empty((len(others), len(weights), classes), dtype=np.int64)
-        result[:, 0] = baseline
-        result[:, 1:] = others[:, :, None]
-        result[:, np.arange(1, len(weights)), scored] = SOFT_TOTAL - (classes - 1) * others
-        return result
+        return Tilted(others, scored, baseline)
 
     error = _library_error(model, sizes) + quantisation_error(classes) * sum(weights)
-    return Vote(weights, votes, True, error, _scores(model), weights, prior_by_place(len(weights)))
+    return Vote(
+        weights,
+        votes,
+        True,
+        error,
+        _scores(model),
+        weights,
+        prior_by_place(len(weights)),
+        tilted=True,
+    )
 
 
 def described_vote(model: TreeSum) -> Vote:

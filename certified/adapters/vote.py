@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from certified.adapters.rows import Rows
 from certified.caller import option
@@ -30,10 +32,47 @@ def hold_out_advice() -> str:
 
 
 @dataclass(frozen=True)
+class Tilted:
+    """Soft votes that each single out one class, held without a cell for every class.
+
+    Voter v gives `others[row, v]` to each class but `scored[v]`, which gets the rest. With
+    `baseline`, one more voter comes first, and gives these shares on every row.
+    """
+
+    others: Array
+    scored: Array
+    baseline: Array | None = None
+
+    def spread(self, span: slice, places: Array, classes: int) -> Array:
+        """Rows × voters × `classes`, with class c at `places[c]` and nothing at other places."""
+        others, first = self.others[span], int(self.baseline is not None)
+        votes = np.empty((len(others), first + len(self.scored), classes), dtype=np.int32)
+        votes[:, first:] = others[:, :, None]
+        votes[:, :, np.setdiff1d(np.arange(classes), places)] = 0
+        voters = first + np.arange(len(self.scored))
+        votes[:, voters, places[self.scored]] = SOFT_TOTAL - (len(places) - 1) * others
+        if self.baseline is not None:
+            votes[:, 0, places] = self.baseline
+        return votes
+
+    def leads(self, parts: Array, classes: int) -> Array:
+        """Rows × classes: the weighted sum, less what every class of the row gets alike."""
+        first = int(self.baseline is not None)
+        voters = np.arange(len(self.scored))
+        weights = sparse.csr_array((parts[first:], (self.scored, voters)), (classes, len(voters)))
+        leads: Array = (weights @ (SOFT_TOTAL - classes * self.others).T).T
+        return leads if self.baseline is None else leads + parts[0] * self.baseline
+
+
+Votes = Array | Tilted
+
+
+@dataclass(frozen=True)
 class Vote:
     """The score of class c is Σ weight·p(c) over the voters; classes are in the model's order.
 
-    `votes` gives rows × voters classes or, if `soft`, rows × voters × classes shares of SOFT_TOTAL.
+    `votes` gives rows × voters classes or, if `soft`, rows × voters × classes shares of SOFT_TOTAL,
+    which are `Tilted` if `tilted`.
     On every input, `predict` names a class whose score is within `error` of the best, and the
     library's own `scores` differ from class to class as ours do, to within `error`.
 
@@ -42,7 +81,7 @@ class Vote:
     """
 
     weights: Sequence[Fraction]
-    votes: Callable[[Rows], Array]
+    votes: Callable[[Rows], Votes]
     soft: bool
     error: Fraction
     scores: Callable[[Rows], Array] | None = None
@@ -50,6 +89,15 @@ class Vote:
     prior: Sequence[Fraction] | None = None
     trees: Sequence[Tree] | None = None
     features: int = 0
+    tilted: bool = False
+
+    @cached_property
+    def total(self) -> Fraction:
+        return sum(self.weights, Fraction(0))
+
+    @cached_property
+    def parts(self) -> Array:
+        return parts_of(self.weights)
 
 
 def prior_by_place(voters: int) -> list[Fraction]:
@@ -84,7 +132,7 @@ def short_slack(slack: Fraction) -> Fraction:
 
 
 def slack_of(vote: Vote) -> Fraction:
-    total = sum(vote.weights)
+    total = vote.total
     if total == 0:
         raise AssumptionError(f"the model gives every class the same score. {hold_out_advice()}")
     return short_slack(vote.error / total)
@@ -104,13 +152,23 @@ def quantisation_error(classes: int) -> Fraction:
     return Fraction(classes + 2, SOFT_TOTAL)
 
 
-def class_shares(votes: Array, weights: Sequence[Fraction], classes: int) -> Array:
-    """Rows × classes: the share of the weight on each class, to within `share_error`."""
+def parts_of(weights: Sequence[Fraction]) -> Array:
     total = sum(weights)
-    parts = np.array([float(weight / total) for weight in weights])
+    return np.array([float(weight / total) for weight in weights])
+
+
+def class_shares(votes: Votes, parts: Array, classes: int) -> Array:
+    """Rows × classes: each class's share of the weight, up to a constant for each row.
+
+    The difference of two shares is right to within `share_error`.
+    """
+    if isinstance(votes, Tilted):
+        return votes.leads(parts / SOFT_TOTAL, classes)
     if votes.ndim == 3:
         return np.asarray(np.einsum("rvc,v->rc", votes, parts / SOFT_TOTAL))
-    return np.stack([(votes == index) @ parts for index in range(classes)], axis=1)
+    cells = votes + classes * np.arange(len(votes))[:, None]
+    sums = np.bincount(cells.ravel(), np.tile(parts, len(votes)), len(votes) * classes)
+    return sums.reshape(len(votes), classes)
 
 
 def share_error(voters: int) -> Fraction:
@@ -118,12 +176,12 @@ def share_error(voters: int) -> Fraction:
 
 
 def check_agreement(
-    vote: Vote, rows: Rows, votes: Array, predicted: Array, classes: int, first_row: int
+    vote: Vote, rows: Rows, votes: Votes, predicted: Array, classes: int, first_row: int
 ) -> None:
     """Refuse unless `votes` explain the model's predictions and scores on each of `rows`."""
-    total = sum(vote.weights)
+    total = vote.total
     allowed = float(vote.error / total + share_error(len(vote.weights)))
-    shares = class_shares(votes, vote.weights, classes)
+    shares = class_shares(votes, vote.parts, classes)
     gaps = shares.max(axis=1) - shares[np.arange(len(shares)), predicted]
     if vote.scores is not None:
         gaps = np.maximum(gaps, np.ptp(shares - vote.scores(rows) / float(total), axis=1))

@@ -142,8 +142,8 @@ def stored_categories(model: Any) -> dict[int, list[object]]:
         if learner["feature_types"][column : column + 1] == ["c"] and column not in found:
             raise InputError(
                 f"the model keeps no readable list of the categories of {name!r}, so a file does "
-                "not show how to number them. Call certify from Python, on a frame like the one it "
-                "was fitted on"
+                "not show how to number them. Call certify from Python, on a frame with the "
+                "categories that it was fitted on, in the same order"
             )
     return found
 

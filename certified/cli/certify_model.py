@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from certified.adapters.fitted import Fitted, fitted
-from certified.adapters.frames import rows_for
 from certified.adapters.rows import Rows
 from certified.adapters.saved import load_model, read_bytes
 from certified.certificate.certificate import Certificate
 from certified.cli.claim_flags import split_classes
 from certified.evidence.table import Array
+from certified.models.features import labels_of, rows_of
 from certified.models.routes import certify_model
 from certified.readers import ReadOptions, read_frame
 from certified.readers.options import DEFAULTS
@@ -45,4 +45,4 @@ def certify_saved_model(
 
 def rows_and_labels(model: Fitted, data: Path, reading: ReadOptions) -> tuple[Rows, Array]:
     frame = read_frame(data, reading)
-    return rows_for(model, frame.names, frame.columns, frame.place), frame.labels
+    return rows_of(model, frame), labels_of(model, frame, str(data))

@@ -37,6 +37,7 @@ def certify(
         "model": these are the training rows of a tree, boosted trees, a bagged forest or a
         two-class linear model.
     classes: the label that each of the model's classes stands for, if `y` names them otherwise.
+        The claim states the mapping, and a name that the model has cannot move to another class.
     weights, fit_weights: give or fit new weights for the members. The certificate is then about
         `certified.models.predict`, and not about the model's own `predict`.
 

@@ -22,7 +22,7 @@ from certified.evidence.weights import Posterior, read_prior, read_weights
 from certified.exact.rounding import to_text
 from certified.methods import Proof
 from certified.models.case import Case
-from certified.models.votes import as_chunk, checked_votes, refuse_unknown_labels
+from certified.models.votes import checked_votes, in_evidence_order, refuse_unknown_labels
 from certified.settings import Settings
 from certified.theorems.first_order import first_order
 from certified.theorems.tandem import tandem
@@ -44,10 +44,10 @@ def certify_out_of_bag(case: Case, vote: Vote, settings: Settings) -> Certificat
 
     def on_labels() -> Iterator[tuple[Array, Array]]:
         for span, votes in checked_votes(case, vote):
-            chunk = as_chunk(span, votes * left_out[span, :, None], labels)
-            coded = CodedChunk(chunk.labels.astype(coding.index_type), chunk.votes)
-            digest.update(row_bytes(coded, coding))
-            yield chunk.votes[np.arange(len(votes)), :, chunk.labels], left_out[span]
+            shares = in_evidence_order(np.asarray(votes) * left_out[span, :, None], labels)
+            of_rows = labels.of_rows[span]
+            digest.update(row_bytes(CodedChunk(of_rows.astype(coding.index_type), shares), coding))
+            yield shares[np.arange(len(shares)), :, of_rows], left_out[span]
 
     summary = summarize_out_of_bag(voters, on_labels())
     losses, ledger = {}, []

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from certified.adapters.categories import warn_of_unknown_cells
 from certified.adapters.dispatch import vote_of_members, vote_of_trees
 from certified.adapters.fingerprint import fingerprint
 from certified.adapters.fitted import (
@@ -21,12 +22,13 @@ from certified.adapters.linear import LINEAR_MODELS
 from certified.adapters.pipelines import Unwrapped, refuse_fitted_steps, unwrap
 from certified.adapters.rows import Rows, blocks, checked_labels, checked_rows, take
 from certified.adapters.sklearn_votes import FORESTS, sklearn_type
-from certified.adapters.vote import Vote, class_shares, hold_out_advice
+from certified.adapters.vote import Vote, class_shares, hold_out_advice, parts_of
 from certified.adapters.xgboost_models import early_stop
 from certified.caller import option
 from certified.certificate.certificate import Certificate
 from certified.certificate.ledger import Json
 from certified.errors import AssumptionError, InputError
+from certified.evidence.dependence import warn_of_dependence
 from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array
 from certified.evidence.weights import read_masses
@@ -78,6 +80,10 @@ def certify_model(
     check_row_by_row(model, rows)
     source = saved or describe()
     _warn_of_unused_rounds(model)
+    warn_of_unknown_cells(model, rows)
+    if file is None and earlier is None:
+        # A file's rows were looked at with the columns that the model does not get.
+        warn_of_dependence(rows, y)
     confirmed = classes is not None
     if settings.seen_by == "nobody":
         return certify_hold_out(model, rows, labels, outputs, confirmed, source, settings)
@@ -115,7 +121,7 @@ def predict_certified(given: Any, certified: Json, X: Any) -> Array:
         return model.predict(rows)
     parts, outputs = unwrap(model.model), model.outputs or []
     vote = _vote(model, parts, rows, described=certified["prior"] == "code")
-    weights = _certified_weights(certified, vote)
+    weights = parts_of(_certified_weights(certified, vote))
     best = []
     for _, block in blocks(rows, cells_per_row(vote, len(outputs))):
         with library_errors():

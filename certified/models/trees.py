@@ -5,11 +5,11 @@ from typing import Any
 
 from certified.adapters.rows import blocks, checked_labels, checked_rows, dense
 from certified.adapters.spelling import tree_vote
+from certified.adapters.vote import Votes
 from certified.certificate.certificate import Certificate
 from certified.evidence.classes import read_classes
 from certified.evidence.spellings import Spellings
 from certified.evidence.summarise import read_slack
-from certified.evidence.table import Array
 from certified.evidence.trees import Tree
 from certified.evidence.weights import read_masses
 from certified.models.labels import check_spellings, match_labels
@@ -43,7 +43,7 @@ def certify_trees(
     error = read_slack(slack) * sum(exact)
     vote = tree_vote(zip(trees, exact, strict=True), dense, features, len(names), error)
 
-    def votes() -> Iterator[tuple[slice, Array]]:
+    def votes() -> Iterator[tuple[slice, Votes]]:
         for span, block in blocks(rows, cells_per_row(vote, len(names))):
             yield span, vote.votes(block)
 

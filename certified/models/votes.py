@@ -10,7 +10,9 @@ from certified.adapters.fitted import library_errors
 from certified.adapters.rows import Rows, blocks
 from certified.adapters.spelling import columns_in_use, with_leaves
 from certified.adapters.vote import (
+    Tilted,
     Vote,
+    Votes,
     check_agreement,
     hold_out_advice,
     share_error,
@@ -22,7 +24,7 @@ from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description
 from certified.certificate.ledger import Json
 from certified.errors import AssumptionError, InputError
-from certified.evidence.table import Array, Chunk, Table
+from certified.evidence.table import Array, Chunk, Table, rows_per_chunk
 from certified.evidence.trees import Tree, describe
 from certified.evidence.weights import Prior
 from certified.exact.rounding import to_decimal
@@ -34,10 +36,10 @@ from certified.theorems.code_prior import tree_mass
 # The format's smallest mass is 1e-999999.
 _MAX_CODE_BITS = 3_300_000
 
-Blocks = Callable[[], Iterator[tuple[slice, Array]]]
+Blocks = Callable[[], Iterator[tuple[slice, Votes]]]
 
 
-def checked_votes(case: Case, vote: Vote) -> Iterator[tuple[slice, Array]]:
+def checked_votes(case: Case, vote: Vote) -> Iterator[tuple[slice, Votes]]:
     """Each block's votes, once they are seen to explain the model's predictions."""
     classes = len(case.labels.of_outputs)
     for span, block in blocks(case.rows, cells_per_row(vote, classes)):
@@ -50,16 +52,32 @@ def checked_votes(case: Case, vote: Vote) -> Iterator[tuple[slice, Array]]:
 
 
 def cells_per_row(vote: Vote, classes: int) -> int:
-    return len(vote.weights) * (classes if vote.soft else 1) + len(columns_in_use(vote.trees or ()))
+    return len(vote.weights) * (classes if vote.soft and not vote.tilted else 1) + len(
+        columns_in_use(vote.trees or ())
+    )
 
 
-def as_chunk(span: slice, votes: Array, labels: Labels) -> Chunk:
+def as_chunks(span: slice, votes: Votes, labels: Labels) -> Iterator[Chunk]:
     """In the evidence's order of classes. A class that the model lacks gets no weight."""
-    if votes.ndim == 2:
-        return Chunk(labels.of_outputs[votes], labels.of_rows[span], labels.classes)
-    ordered = np.zeros((*votes.shape[:2], len(labels.classes)), dtype=np.int64)
-    ordered[:, :, labels.of_outputs] = votes
-    return Chunk(ordered, labels.of_rows[span], labels.classes)
+    of_rows, classes = labels.of_rows[span], len(labels.classes)
+    if isinstance(votes, Tilted):
+        step = rows_per_chunk(len(votes.scored) * classes)
+        for part in (slice(start, start + step) for start in range(0, len(of_rows), step)):
+            spread = votes.spread(part, labels.of_outputs, classes)
+            yield Chunk(spread, of_rows[part], labels.classes)
+    elif votes.ndim == 2:
+        yield Chunk(labels.of_outputs[votes], of_rows, labels.classes)
+    else:
+        yield Chunk(in_evidence_order(votes, labels), of_rows, labels.classes)
+
+
+def in_evidence_order(shares: Array, labels: Labels) -> Array:
+    # Gathering is several times as fast as scattering.
+    origins = np.zeros(len(labels.classes), dtype=np.intp)
+    origins[labels.of_outputs] = np.arange(len(labels.of_outputs))
+    ordered = shares.take(origins, axis=2)
+    ordered[:, :, np.setdiff1d(np.arange(len(origins)), labels.of_outputs)] = 0
+    return ordered
 
 
 def certify_vote(
@@ -80,12 +98,14 @@ def certify_vote(
         description = Description(fields)
     else:
         refuse_unknown_labels(labels)
-        trees = [_in_evidence_order(tree, labels) for tree in vote.trees]
+        trees = [_renumbered(tree, labels) for tree in vote.trees]
         classes = len(labels.classes)
         prior = Prior("code", tuple(_short_mass(tree, vote.features, classes) for tree in trees))
         entries = [{"tree": describe(tree)} for tree in trees]
         description = Description(fields | {"features": vote.features}, entries)
-    table = Table(voters, lambda: (as_chunk(span, block, labels) for span, block in votes()))
+    table = Table(
+        voters, lambda: (chunk for block in votes() for chunk in as_chunks(*block, labels))
+    )
     weights = vote.weights if new_weights is None else new_weights
     return certify_table(table, settings, weights, prior, labels.classes, None, slack, description)
 
@@ -98,7 +118,7 @@ def refuse_unknown_labels(labels: Labels) -> None:
         )
 
 
-def _in_evidence_order(tree: Tree, labels: Labels) -> Tree:
+def _renumbered(tree: Tree, labels: Labels) -> Tree:
     places = labels.of_outputs.tolist()
     if tree.scored_class is None:
         return with_leaves(tree, places.__getitem__)

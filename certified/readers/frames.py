@@ -1,47 +1,49 @@
-"""Feature data for a saved model, held in memory."""
+"""Feature data for a saved model, held in memory.
 
-import re
+The features are what pandas reads, since that is what the model's author gave it. The labels are
+what our own reader reads, since pandas would merge some classes and lose others.
+"""
+
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from certified.errors import InputError
+from certified.evidence.ids import is_index_name
 from certified.evidence.table import Array
 from certified.files import PathLike
 from certified.readers import limits
+from certified.readers.columns import Columns
 from certified.readers.labelled import LabelledGrid
-from certified.readers.messages import note, quoted
 from certified.readers.npz import Archive
-from certified.readers.numbers import is_missing, is_number
 from certified.readers.options import DEFAULTS, ReadOptions
+from certified.readers.pandas_calls import grid_columns, parquet_columns
 from certified.readers.parquet import LabelledParquet
 from certified.readers.source import Source
 from certified.readers.tables import table_source
 
-_INTEGER = re.compile(r"[+-]?\d{1,18}", re.ASCII)
-_INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE | re.ASCII)
-_BOOLEANS = {"true": 1.0, "false": 0.0}
-
 
 @dataclass(frozen=True)
 class Frame:
-    """One array for each feature, and raw labels. `place(row, column)` is as in `Table`.
+    """A pandas series for each feature or, from NPZ, an array. `place` is as in `Table`.
 
-    A column of a text file is typed as pandas would type it: int64, bool, float64 with NaN for
-    what is missing, or else objects, which are text, or None for an empty cell.
+    `left_out` has the columns that are neither features nor the label, such as an id.
     """
 
     names: tuple[str, ...] | None
-    columns: tuple[Array, ...]
+    columns: tuple[Any, ...]
     labels: Array
     place: Callable[[int, int | None], str]
+    left_out: dict[str, Any] = field(default_factory=dict)
 
     def matrix(self) -> Array:
         """Rows × features: numbers if every column holds numbers, and otherwise objects."""
-        if all(column.dtype.kind in "biuf" for column in self.columns):
-            return np.column_stack(self.columns)
-        return np.column_stack([column.astype(object) for column in self.columns])
+        arrays = [np.asarray(column) for column in self.columns]
+        if all(array.dtype.kind in "biuf" for array in arrays):
+            return np.column_stack(arrays)
+        return np.column_stack([np.asarray(column.astype(object)) for column in self.columns])
 
 
 def read_frame(path: PathLike, options: ReadOptions = DEFAULTS) -> Frame:
@@ -49,8 +51,10 @@ def read_frame(path: PathLike, options: ReadOptions = DEFAULTS) -> Frame:
     if source.format == "npz":
         return _npz_frame(source, options)
     if source.format == "parquet":
-        return _parquet_frame(LabelledParquet(source, options))
-    return _grid_frame(LabelledGrid(source, options))
+        return _parquet_frame(source, options)
+    table = LabelledGrid(source, options)
+    columns, labels = grid_columns(source, table, options)
+    return _frame(columns, table.columns, labels, table.place)
 
 
 def _npz_frame(source: Source, options: ReadOptions) -> Frame:
@@ -73,72 +77,22 @@ def _npz_frame(source: Source, options: ReadOptions) -> Frame:
     )
 
 
-def _parquet_frame(table: LabelledParquet) -> Frame:
+def _parquet_frame(source: Source, options: ReadOptions) -> Frame:
+    table = LabelledParquet(source, options)
     file = table.file
-    limits.check(file.name, file.rows * len(table.used), limits.FRAME_CELLS, "cells")
-    parts = zip(*file.batches(2**16, table.used), strict=True)
-    *columns, labels = (file.as_array(part) for part in parts)
-    return Frame(table.columns.input_names, tuple(columns), labels, table.place)
+    limits.check(file.name, file.rows * len(file.header), limits.FRAME_CELLS, "cells")
+    labels = file.as_array([part for (part,) in file.batches(2**16, [table.columns.label])])
+    frame = _frame(parquet_columns(source, file), table.columns, labels, table.place)
+    if len(file.index) < 2:
+        return frame
+    # The nameless levels of an index need only tell the rows apart together.
+    named = {name: cells for name, cells in frame.left_out.items() if not is_index_name(name)}
+    return replace(frame, left_out=named)
 
 
-def _grid_frame(table: LabelledGrid) -> Frame:
-    """A column's type depends on all of its rows, so those of text take a second pass."""
-    inputs = table.columns.inputs
-    values, labels = [], []
-    kinds = np.zeros(len(inputs), np.uint8)
-    rows = 0
-    for block in table.blocks():
-        rows += len(block.lines)
-        limits.check(table.name, rows * len(inputs), limits.FRAME_CELLS, "cells")
-        numbers, symbol_kinds = zip(*map(_parsed, table.numbers(block)), strict=True)
-        codes = block.codes[:, inputs].T
-        values.append(np.array(numbers)[codes])
-        kinds |= np.bitwise_or.reduce(np.array(symbol_kinds, np.uint8)[codes], axis=1)
-        used, indices = np.unique(block.codes[:, table.columns.label], return_inverse=True)
-        names = [table.spelling.class_name(block.symbols[code]) for code in used]
-        labels.append(np.array(names, dtype=object)[indices])
-    columns = [
-        _typed(np.concatenate([part[at] for part in values]), kind)
-        for at, kind in enumerate(kinds.tolist())
-    ]
-    textual = [at for at, column in enumerate(columns) if column is None]
-    for at in textual:
-        if kinds[at] & _REAL:
-            name = quoted(table.columns.input_names[at])
-            note(f"{table.name}: column {name} mixes numbers with text, so all of it is text")
-    texts = iter(_texts(table, [inputs[at] for at in textual]))
-    typed = tuple(next(texts) if column is None else column for column in columns)
-    return Frame(table.columns.input_names, typed, np.concatenate(labels), table.place)
-
-
-_WHOLE, _REAL, _MISSING, _BOOLEAN, _TEXT = 1, 2, 4, 8, 16
-
-
-def _parsed(cell: str) -> tuple[float, int]:
-    if _INTEGER.fullmatch(cell) and abs(int(cell)) <= 2**53:
-        return float(cell), _WHOLE
-    if (is_number(cell) and "/" not in cell) or _INFINITY.fullmatch(cell):
-        return float(cell), _REAL
-    if is_missing(cell):
-        return np.nan, _MISSING
-    return (_BOOLEANS[cell.lower()], _BOOLEAN) if cell.lower() in _BOOLEANS else (np.nan, _TEXT)
-
-
-def _typed(values: Array, kinds: int) -> Array | None:
-    if kinds & _TEXT:
-        return None
-    if kinds == _BOOLEAN:
-        return values.astype(bool)
-    return values.astype(np.int64) if kinds == _WHOLE else values
-
-
-def _texts(table: LabelledGrid, columns: Sequence[int]) -> list[Array]:
-    if not columns:
-        return []
-    parts = [
-        np.array([symbol or None for symbol in block.symbols], dtype=object)[
-            block.codes[:, columns].T
-        ]
-        for block in table.blocks()
-    ]
-    return list(np.concatenate(parts, axis=1))
+def _frame(
+    series: Sequence[Any], columns: Columns, labels: Array, place: Callable[[int, int | None], str]
+) -> Frame:
+    inputs, used = tuple(series[at] for at in columns.inputs), {*columns.inputs, columns.label}
+    left_out = {str(cells.name): cells for at, cells in enumerate(series) if at not in used}
+    return Frame(tuple(str(cells.name) for cells in inputs), inputs, labels, place, left_out)

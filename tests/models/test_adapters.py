@@ -12,16 +12,24 @@ from scipy import sparse
 from certified import AssumptionError
 from certified.adapters import lightgbm_trees, xgboost_trees
 from certified.adapters.dispatch import vote_of_members, vote_of_trees
-from certified.adapters.vote import check_agreement, prior_by_place, slack_of
+from certified.adapters.vote import Tilted, check_agreement, prior_by_place, slack_of
 from certified.evidence.table import SOFT_TOTAL
-from certified.evidence.trees import FLUSH_LIMIT, Split, float_type, threshold_of
+from certified.evidence.trees import FLUSH_LIMIT, Split, float_type, soft_votes, threshold_of
 from tests.models import zoo
+
+
+def spread(votes, classes):
+    if isinstance(votes, Tilted):
+        return votes.spread(slice(None), np.arange(classes), classes).astype(np.int64)
+    return votes
 
 
 def assert_explains_predict(vote, model, X, classes):
     votes, predicted = vote.votes(X), model.predict(X)
     check_agreement(vote, X, votes, predicted, classes, 0)
-    shares = votes if vote.soft else SOFT_TOTAL * np.eye(classes, dtype=np.int64)[votes]
+    shares = (
+        spread(votes, classes) if vote.soft else SOFT_TOTAL * np.eye(classes, dtype=np.int64)[votes]
+    )
     assert shares.min() >= 0
     assert (shares.sum(axis=2) == SOFT_TOTAL).all()
     common = np.lcm.reduce(np.array([weight.denominator for weight in vote.weights], dtype=object))
@@ -119,7 +127,7 @@ def test_the_round_to_stop_at_changes_no_earlier_voter_or_mass(build, rounds):
     X, y = zoo.rows()
     short, long = (vote_of_members(build(**{rounds: n}).fit(X, y), X) for n in (6, 25))
     count = len(short.weights)
-    assert np.array_equal(short.votes(X), long.votes(X)[:, :count])
+    assert np.array_equal(spread(short.votes(X), 2), spread(long.votes(X), 2)[:, :count])
     assert short.prior == long.prior[:count]
 
 
@@ -158,6 +166,17 @@ def test_xgboost_uses_the_trees_up_to_its_best_iteration():
     vote = vote_of_members(model, zoo.rows(form, classes)[0])
     assert model.best_iteration + 1 < model.get_booster().num_boosted_rounds()
     assert len(vote.weights) == 1 + classes * (model.best_iteration + 1)
+
+
+@pytest.mark.parametrize("name", ["gradient", "xgb-many", "gradient-many-stumps"])
+def test_compact_votes_are_those_of_the_format_in_any_order_of_classes(name):
+    model, form, classes = zoo.grown(name)
+    X, _ = zoo.rows(form, classes, seed=1)
+    vote = vote_of_trees(model, X)
+    places = np.array([3, 0, 2][:classes])
+    expected = np.zeros((len(X), len(vote.trees), 4), dtype=np.int64)
+    expected[:, :, places] = soft_votes(vote.trees, X, classes)
+    assert np.array_equal(vote.votes(X).spread(slice(None), places, 4), expected)
 
 
 def test_the_prior_counts_dropped_members():
