@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from certified.errors import InputError
+from certified.exact import effort
 from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
 from certified.exact.numbers import shown, smaller_reading
 from certified.exact.rounding import to_decimal
-from certified.theorems.inputs import MARGIN, MARGIN_RISK, SAMPLES
+from certified.theorems.inputs import ERRORS, MARGIN, MARGIN_RISK, SAMPLES, THRESHOLD
 from certified.theorems.theorem import Theorem, Values
 
 # A row whose margin equals θ counts against it, so each θ tried is this much below a margin.
@@ -20,7 +21,32 @@ def evaluate(
 ) -> Bound:
     """The bound at the given inputs, by keyword, with whatever is left out searched."""
     values, witness = complete(theorem, given)
-    return bound_of(lambda: theorem.evaluate(**values), digits, side=theorem.side, witness=witness)
+    return bound_of(
+        lambda: theorem.evaluate(**values),
+        digits,
+        side=theorem.side,
+        witness=witness,
+        effort=effort_of(theorem, values),
+    )
+
+
+def effort_of(theorem: Theorem, values: Values) -> effort.Effort:
+    """Only ξ and the binomial tails cost more as the counts grow."""
+    if uses := theorem.formula.count("ξ"):
+        moment = effort.of_xi(values["samples"])
+        return lambda bits: uses * moment(bits)
+    if ERRORS in theorem.inputs:
+        errors, samples = values["errors"], values["samples"]
+        level = values["delta"] * values.get("prior_mass", 1)
+        below = (2 * level <= 1) == (theorem.side == "upper")
+        return effort.of_tail_inverse(level, errors if below else samples - errors, samples)
+    if THRESHOLD in theorem.inputs:
+        low, high = (
+            effort.of_tail(values["threshold"], values["draws"], Fraction(1 + margin, 2))
+            for margin in (0, values["margin"])
+        )
+        return lambda bits: low(bits) + high(bits)
+    return effort.negligible
 
 
 def complete(theorem: Theorem, given: Mapping[str, object]) -> tuple[Values, Values]:

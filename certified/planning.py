@@ -5,12 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from statistics import NormalDist
 
+from certified.caller import option
 from certified.certificate.ledger import CLAIM_DIGITS
 from certified.certificate.wording import confidence
 from certified.errors import InputError
 from certified.exact.balls import ball
 from certified.exact.bound import Bound, bound_of
+from certified.exact.effort import MAX_SECONDS, of_tail_at
 from certified.exact.numbers import Number, as_printed
 from certified.exact.precision import working_precision
 from certified.exact.rounding import exact_text, to_decimal, to_percent
@@ -97,14 +100,17 @@ def plan(
     test = _Test(Fraction(to_decimal(goal, CLAIM_DIGITS, "lower")) * _ROOM, level)
     if samples is not None:
         if power is not None:
-            raise InputError("samples fixes the power; give expected to see it, and not power")
+            raise InputError(
+                f"{option('samples')} fixes the power; give {option('expected')} to see it, "
+                f"and not {option('power')}"
+            )
         rows = int(SAMPLES.read(samples))
         if rows > MAX_ROWS:
             raise InputError(f"samples must be at most 10^12, as in a certificate, not {rows}")
     elif rate is None:
         raise InputError(
-            "give expected, the error that you expect, to find the rows needed; "
-            "or samples, the rows that you have, to find the errors allowed"
+            f"give {option('expected')}, the error that you expect, to find the rows needed; "
+            f"or {option('samples')}, the rows that you have, to find the errors allowed"
         )
     elif rate >= as_printed(target, "target"):
         raise InputError(f"expected ({expected}) must be below target ({target})")
@@ -133,6 +139,7 @@ class _Test:
 
 def _fewest_rows(test: _Test, rate: Fraction, power: Fraction | None) -> int:
     """Each number of errors has its fewest rows. Find the first pair that is lenient enough."""
+    _check_effort(test, rate, power)
     last = [0, 1]
 
     @cache
@@ -157,6 +164,26 @@ def _fewest_rows(test: _Test, rate: Fraction, power: Fraction | None) -> int:
     if rows > MAX_ROWS:
         raise InputError("that needs more than 10^12 rows, which is the limit of a certificate")
     return rows
+
+
+def _check_effort(test: _Test, rate: Fraction, power: Fraction | None) -> None:
+    """The scan evaluates thousands of tails, and one near ½ is slow if the rows are very many."""
+
+    def spread(chance: Fraction, level: Fraction) -> float:
+        quantile = NormalDist().inv_cdf(min(max(float(level), 1e-300), 1 - 1e-16))
+        return math.sqrt(chance * (1 - chance)) * quantile
+
+    lead = (0 if power is None else spread(rate, power)) - spread(test.target, test.delta)
+    gap = max(float(test.target - rate), 1e-100)
+    rows = math.ceil(min((max(lead, 0) / gap) ** 2, MAX_ROWS))
+    levels = [test.delta] * 3 + ([] if power is None else [power])
+    step = sum(of_tail_at(level, int(rows * test.target), rows)(_BITS) for level in levels)
+    if step * _SCANNED > 2 * MAX_SECONDS:
+        raise InputError(
+            f"that needs about {rows:.0e} rows or more. With {option('delta')} or "
+            f"{option('power')} so near ½, finding the fewest would pass the limit of about a "
+            f"minute of work; try a number of rows with {option('samples')}"
+        )
 
 
 def _first(holds: Callable[[int], bool], guess: int) -> int:

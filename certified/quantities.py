@@ -3,15 +3,18 @@
 A float here stands for its binary value. Weights are normalised; a prior is never scaled up.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
+
+from flint import arb
 
 from certified.errors import InputError
 from certified.evidence.coding import coded_chunks, find_coding
 from certified.evidence.scores import Scorer
 from certified.evidence.table import check_same_order, table_from_arrays
 from certified.evidence.weights import Posterior, read_masses, read_prior, read_weights
+from certified.exact import effort
 from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
 from certified.exact.numbers import Number, shown, to_fraction, to_integer
 from certified.inequalities import binomial, divergence, moment
@@ -42,31 +45,29 @@ def kl(q: Number, p: Number, *, digits: int = DEFAULT_DIGITS) -> Bound:
 def binomial_tail(errors: int, samples: int, p: Number, *, digits: int = DEFAULT_DIGITS) -> Bound:
     """F(k; m, p) = P[Binomial(m, p) ≤ k]."""
     k, m, chance = to_integer(errors, "errors"), int(SAMPLES.read(samples)), _probability(p, "p")
-    return bound_of(lambda: binomial.lower_tail(k, m, chance), digits)
+    work = effort.of_tail(k, m, chance)
+    return bound_of(lambda: binomial.lower_tail(k, m, chance), digits, effort=work)
 
 
 def xi(samples: int, *, digits: int = DEFAULT_DIGITS) -> Bound:
     """ξ(m) = E exp(m·kl), the exact moment."""
     m = int(SAMPLES.read(samples))
-    return bound_of(lambda: moment.xi(m), digits, ceiling=None)
+    return bound_of(lambda: moment.xi(m), digits, ceiling=None, effort=effort.of_xi(m))
 
 
 def kl_divergence(weights: Any, prior: Any = None, *, digits: int = DEFAULT_DIGITS) -> Bound:
     """D(Q‖P) in nats. The prior is uniform if left out."""
-    shares, masses = _distributions(weights, prior)
-    return bound_of(lambda: divergence.kl_divergence(shares, masses), digits, ceiling=None)
+    return _sum_of_logs(divergence.kl_divergence, _distributions(weights, prior), digits)
 
 
 def cross_entropy(weights: Any, prior: Any = None, *, digits: int = DEFAULT_DIGITS) -> Bound:
     """Σ Q ln(1/P) in nats. The prior is uniform if left out."""
-    shares, masses = _distributions(weights, prior)
-    return bound_of(lambda: divergence.cross_entropy(shares, masses), digits, ceiling=None)
+    return _sum_of_logs(divergence.cross_entropy, _distributions(weights, prior), digits)
 
 
 def entropy(weights: Any, *, digits: int = DEFAULT_DIGITS) -> Bound:
     """Σ Q ln(1/Q) in nats."""
-    shares = read_weights(weights).shares
-    return bound_of(lambda: divergence.entropy(shares), digits, ceiling=None)
+    return _sum_of_logs(divergence.entropy, (read_weights(weights).shares,), digits)
 
 
 def margins(
@@ -112,6 +113,15 @@ def gibbs_error(errors: Any, weights: Any = None) -> Fraction:
     vote = read_weights(weights, len(exact))
     pairs = zip(vote.support, vote.shares, strict=True)
     return sum((share * exact[voter] for voter, share in pairs), Fraction(0))
+
+
+def _sum_of_logs(
+    measure: Callable[..., arb], columns: tuple[tuple[Fraction, ...], ...], digits: int
+) -> Bound:
+    # Equal terms share a logarithm. A fraction is much slower to hash than its two integers.
+    ratios = (map(Fraction.as_integer_ratio, column) for column in columns)
+    work = effort.of_logarithms(len(set(zip(*ratios, strict=True))))
+    return bound_of(lambda: measure(*columns), digits, ceiling=None, effort=work)
 
 
 def _distributions(weights: object, prior: object) -> tuple[tuple[Fraction, ...], ...]:

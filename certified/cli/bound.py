@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+from certified.cli.percentages import without_percent
 from certified.evaluation import complete, evaluate
-from certified.exact.bound import DEFAULT_DIGITS, Bound
+from certified.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound
 from certified.exact.rounding import exact_text
 from certified.theorems.catalogue import CATALOGUE, find
 from certified.theorems.theorem import Theorem
@@ -17,18 +18,29 @@ from certified.theorems.theorem import Theorem
 
 def command(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name from `certified list`.")],
-    digits: Annotated[int, typer.Option(help="Significant digits.")] = DEFAULT_DIGITS,
+    digits: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help=f"Significant digits: at most {MAX_DIGITS:,}, and fewer where "
+            " large counts make them slow.",
+        ),
+    ] = DEFAULT_DIGITS,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print both ends of the enclosure as JSON.")
+        bool, typer.Option("--json", metavar="", help="Print both ends of the enclosure as JSON.")
     ] = False,
     margins: Annotated[
         Path | None,
-        typer.Option(help="A file of every row's margin, in place of --margin-risk and --samples."),
+        typer.Option(
+            metavar="FILE",
+            help="A file of every row's margin, in place of --margin-risk and --samples.",
+        ),
     ] = None,
     second_opinion: Annotated[
         bool,
         typer.Option(
             "--second-opinion",
+            metavar="",
             help="Evaluate it again in mpmath, by another method. Exits with 1 if they disagree.",
         ),
     ] = False,
@@ -36,9 +48,16 @@ def command(
 ) -> None:
     """Evaluate one bound from a few numbers, rounded toward its safe side.
 
-    Numbers are exact: 0.05 is 1/20, and 3/80 and 1e-400 are accepted. --delta defaults to 0.05.
+    Numbers are exact: 0.05 is 1/20, and 3/80, 1e-400 and 5% are accepted.
+    --delta defaults to 0.05.
     """
     theorem = find(name)
+    for item in theorem.inputs:
+        inputs[item.keyword] = without_percent(inputs[item.keyword], item.name)
+    if second_opinion:
+        from certified.crosschecking.oracle.opinion import check_digits
+
+        check_digits(digits)
     if margins is not None:
         from certified.readers import read_vector
 

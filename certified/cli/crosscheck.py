@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from certified.cli.input_flags import Where, read_pairs, read_where
 from certified.cli.read_flags import DecimalMark, Encoding, Sheet
 from certified.crosschecking import check
-from certified.crosschecking.axes import read_pairs, read_where
 from certified.crosschecking.judge import Tolerance
 from certified.crosschecking.recorded import judge_records
 from certified.crosschecking.targets import find_target
@@ -35,13 +35,7 @@ def command(
             metavar="[MODULE:FUNCTION]", help="The function. FILE.py:FUNCTION works too."
         ),
     ] = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="INPUT=RANGE",
-            help="Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated.",
-        ),
-    ] = None,
+    where: Where = None,
     tolerance: Annotated[
         str,
         typer.Option(
@@ -53,7 +47,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE.html", help="Write a page with a map of the error."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")] = False,
     call: Annotated[
         str | None,
         typer.Option(
@@ -63,15 +57,21 @@ def command(
             rich_help_panel=_RUN,
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Picks the inputs.", rich_help_panel=_RUN)] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="Picks the inputs.", rich_help_panel=_RUN)
+    ] = 0,
     budget: Annotated[
-        int, typer.Option(help="The most inputs to try.", rich_help_panel=_RUN)
+        int, typer.Option(metavar="COUNT", help="The most inputs to try.", rich_help_panel=_RUN)
     ] = check.BUDGET,
     seconds: Annotated[
-        float, typer.Option(help="The most time for the run.", rich_help_panel=_RUN)
+        float,
+        typer.Option(metavar="SECONDS", help="The most time for the run.", rich_help_panel=_RUN),
     ] = check.SECONDS,
     timeout: Annotated[
-        float, typer.Option(help="Seconds after which a call has hung.", rich_help_panel=_RUN)
+        float,
+        typer.Option(
+            metavar="SECONDS", help="The time after which a call has hung.", rich_help_panel=_RUN
+        ),
     ] = check.TIMEOUT,
     values: Annotated[
         Path | None,

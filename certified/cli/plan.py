@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from certified.cli.claim_flags import Delta
+from certified.cli.percentages import without_percent
 from certified.exact.numbers import to_integer
 from certified.planning import plan
 from certified.theorems.inputs import DEFAULT_DELTA
@@ -13,7 +14,7 @@ from certified.theorems.inputs import DEFAULT_DELTA
 
 def command(
     target: Annotated[
-        str, typer.Option(metavar="B", help="The true error to certify, such as 0.05.")
+        str, typer.Option(metavar="B", help="The true error to certify, such as 0.05 or 5%.")
     ],
     expected: Annotated[
         str | None,
@@ -35,14 +36,20 @@ def command(
         ),
     ] = None,
     delta: Delta = DEFAULT_DELTA,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")] = False,
 ) -> None:
     """Find how many hold-out rows certify a target error, or how many errors they allow.
 
     Exits with 1 if the rows given are too few even with no error.
     """
     rows = None if samples is None else to_integer(samples, "samples")
-    found = plan(target, expected=expected, samples=rows, power=power, delta=delta)
+    found = plan(
+        without_percent(target, "target"),
+        expected=without_percent(expected, "expected"),
+        samples=rows,
+        power=without_percent(power, "power"),
+        delta=without_percent(delta, "delta"),
+    )
     print(json.dumps(found.to_dict(), indent=2) if as_json else found)
     if found.errors is None:
         raise typer.Exit(1)

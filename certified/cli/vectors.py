@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from certified.crosschecking.axes import read_where
+from certified.cli.input_flags import Where, read_where
 from certified.crosschecking.targets import find_target
 from certified.crosschecking.vectors import vectors
 from certified.files import check_output, write_atomically
@@ -22,17 +22,15 @@ def command(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write to a .csv or .json file."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="JSON in place of CSV.")] = False,
-    count: Annotated[int, typer.Option(help="The number of inputs.")] = 1000,
-    digits: Annotated[int, typer.Option(help="Significant digits of the enclosures.")] = 30,
-    seed: Annotated[int, typer.Option(help="Picks the inputs.")] = 0,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="INPUT=RANGE",
-            help="Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated.",
-        ),
-    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", metavar="", help="JSON in place of CSV.")
+    ] = False,
+    count: Annotated[int, typer.Option(metavar="N", help="The number of inputs.")] = 1000,
+    digits: Annotated[
+        int, typer.Option(metavar="N", help="Significant digits of the enclosures.")
+    ] = 30,
+    seed: Annotated[int, typer.Option(metavar="N", help="Picks the inputs.")] = 0,
+    where: Where = None,
 ) -> None:
     """Export test inputs, each with `lower` and `upper` around its exact value."""
     target = find_target(name)

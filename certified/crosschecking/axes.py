@@ -130,25 +130,3 @@ def ranges_text(target: Target, where: Where | None) -> tuple[str, ...]:
         for axis in axes_of(target, where)
         if axis.item in named
     )
-
-
-def read_where(settings: list[str] | None) -> dict[str, object]:
-    """From texts such as `delta=0.05`, `samples=2..1e6` and `risk=..0.5`."""
-    where: dict[str, object] = {}
-    for name, limits in read_pairs(settings, "--where", "delta=0.05 or samples=2..1e6").items():
-        low, dots, high = limits.partition("..")
-        where[name] = (low or None, high or None) if dots else limits
-    return where
-
-
-def read_pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for setting in settings or []:
-        name, _, value = (part.strip() for part in setting.partition("="))
-        name = name.replace("_", "-").rstrip("-")
-        if not (name and value):
-            raise InputError(f"{flag} takes a setting such as {example}, not {shown(setting)}")
-        if name in pairs:
-            raise InputError(f"{flag} names {name} twice")
-        pairs[name] = value
-    return pairs

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from certified.caller import option
 from certified.crosschecking.axes import Where, axes_of, ranges_text
 from certified.crosschecking.hunt import examples
 from certified.crosschecking.judge import Finding, Kind, Tolerance, Value, approximate, judge
@@ -106,7 +107,9 @@ def judge_records(
 def _constants(target: Target, where: Where) -> dict[Input, Any]:
     axes_of(target, where)
     if any(isinstance(value, tuple) for value in where.values()):
-        raise InputError("with --values, --where gives an input one value, not a range")
+        raise InputError(
+            f"for recorded values, {option('where')} gives an input one value, not a range"
+        )
     return {target.input(name): target.input(name).read(value) for name, value in where.items()}
 
 
@@ -135,13 +138,16 @@ def _locate(
     for item in target.inputs:
         at = named.get(item.name, position(item.name, item.keyword, item.name.replace("-", " ")))
         if at is not None and item in constants:
-            raise InputError(f"{item.name} is both a column of {records.source} and in --where")
+            raise InputError(
+                f"{item.name} is both a column of {records.source} and in {option('where')}"
+            )
         if at is not None:
             found[item] = at
         elif item not in constants:
             raise InputError(
                 f"{records.source} has no column {item.name}; it has {header}. Name it with "
-                f"--column {item.name}=COLUMN, or give its value with --where {item.name}=VALUE"
+                f"{option('column', f'{item.name}=COLUMN')}, or give its value with "
+                f"{option('where', f'{item.name}=VALUE')}"
             )
     if "value" in named:
         return found, named["value"]
@@ -152,7 +158,7 @@ def _locate(
     if len(likely) != 1:
         raise InputError(
             f"{records.source} has the columns {header}; say which holds the outputs "
-            "with --column value=COLUMN"
+            f"with {option('column', 'value=COLUMN')}"
         )
     return found, likely[0]
 

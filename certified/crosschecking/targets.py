@@ -10,7 +10,9 @@ from typing import Any
 from flint import arb
 
 from certified.errors import InputError
+from certified.evaluation import effort_of
 from certified.exact.balls import ball
+from certified.exact.effort import Effort, negligible, of_tail
 from certified.exact.precision import enclose
 from certified.exact.rounding import Side
 from certified.inequalities.binomial import lower_tail, upper_tail
@@ -83,6 +85,11 @@ class Target:
         if self.theorem and self.theorem.check:
             self.theorem.check(values)
         return values
+
+    def effort(self, values: Values) -> Effort:
+        if self.theorem:
+            return effort_of(self.theorem, values)
+        return of_tail(*values.values()) if ERRORS in self.inputs else negligible
 
     def allows(self, case: Case) -> bool:
         try:

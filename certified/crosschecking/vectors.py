@@ -1,31 +1,39 @@
 """Inputs with their enclosures, for testing an implementation in any language."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import islice
 from random import Random
 from typing import Any
 
+from certified.caller import option
 from certified.crosschecking.axes import Where
 from certified.crosschecking.space import explore, space_of
-from certified.crosschecking.targets import TINY, Target
+from certified.crosschecking.targets import TINY, Case, Target
 from certified.errors import InputError
+from certified.exact.bound import read_digits
+from certified.exact.precision import first_bits
 from certified.exact.rounding import exact_text, to_text
 from certified.progress import track
 
 MAX_COUNT = 10**6
 MAX_DIGITS = 1000
+MAX_MINUTES = 10
 
 
 def vectors(
     target: Target, count: int, digits: int, seed: int, where: Where
 ) -> list[dict[str, Any]]:
     """Every input is a float written out in full, so it is the same read as decimal or binary."""
-    for name, value, limit in (("count", count, MAX_COUNT), ("digits", digits, MAX_DIGITS)):
-        if not 1 <= value <= limit:
-            raise InputError(f"{name} must be from 1 to {limit:,}, not {value}")
+    if not 1 <= count <= MAX_COUNT:
+        raise InputError(f"{option('count')} must be from 1 to {MAX_COUNT:,}, not {count}")
+    read_digits(digits, MAX_DIGITS)
+    cases = _affordable(
+        target, islice(explore(space_of(target, where), Random(seed)), count), digits
+    )
     rows = []
     with track("Enclosing values", count) as advance:
-        for case in islice(explore(space_of(target, where), Random(seed)), count):
+        for case in cases:
             pairs = zip(target.inputs, case, strict=True)
             row = {item.name: _in_full(value) for item, value in pairs}
             row["lower"], row["upper"] = _ends(target.enclosure(target.exact(case), digits), digits)
@@ -34,6 +42,21 @@ def vectors(
     if not rows:
         raise InputError(f"no valid input of {target.name} was found in those ranges")
     return rows
+
+
+def _affordable(target: Target, cases: Iterable[Case], digits: int) -> list[Case]:
+    taken: list[Case] = []
+    bits, seconds = first_bits(digits), 0.0
+    for case in cases:
+        seconds += target.effort(target.exact(case))(bits)
+        if seconds > 60 * MAX_MINUTES:
+            raise InputError(
+                f"at {digits} digits, more than {len(taken):,} of these inputs would pass the "
+                f"limit of about {MAX_MINUTES} minutes of work; lower {option('digits')} or "
+                f"{option('count')}, or narrow the counts with {option('where')}"
+            )
+        taken.append(case)
+    return taken
 
 
 def _in_full(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """`Bound`: an enclosure that rounds toward its safe side in every conversion."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,8 +9,10 @@ from fractions import Fraction
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from certified.caller import option
 from certified.errors import InputError
-from certified.exact.numbers import to_integer
+from certified.exact.effort import Effort, negligible
+from certified.exact.numbers import shown, to_integer
 from certified.exact.rounding import (
     Side,
     exact_text,
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 
 DEFAULT_DIGITS = 17
 MAX_DIGITS = 50_000
+# Enough to write out any end point. round() and format() take time and memory for each place.
+_MAX_PLACES = 10**6
 
 Comparable = int | float | Fraction | Decimal
 
@@ -38,9 +43,12 @@ class _End(Fraction):
         return to_float(Fraction(self.numerator, self.denominator), self.side)
 
     def __format__(self, spec: str) -> str:
+        if places := re.search(r"\.(\d+)\D?$", spec):
+            _check_places(int(places[1]))
         return format_directed(self, spec, self.side) if spec else str(self)
 
     def __round__(self, ndigits: int | None = None) -> Any:
+        _check_places(ndigits or 0)
         scale = Fraction(10) ** (ndigits or 0)
         whole = (math.ceil if self.side == "upper" else math.floor)(self * scale)
         return whole if ndigits is None else whole / scale
@@ -50,6 +58,11 @@ class _End(Fraction):
 
     def __repr__(self) -> str:
         return f"Fraction('{self}')"
+
+
+def _check_places(places: int) -> None:
+    if abs(places) > _MAX_PLACES:
+        raise InputError(f"a bound rounds to at most 10^6 places, not {shown(places)}")
 
 
 class _LowerEnd(_End):
@@ -134,6 +147,13 @@ def _comparable(other: Bound | Comparable) -> Comparable:
     return other._safe if isinstance(other, Bound) else other
 
 
+def read_digits(digits: object, most: int = MAX_DIGITS) -> int:
+    count = to_integer(digits, "digits")
+    if not 1 <= count <= most:
+        raise InputError(f"{option('digits')} must be from 1 to {most}, not {shown(digits)}")
+    return count
+
+
 def bound_of(
     evaluate: Callable[[], "arb | Fraction"],
     digits: object = DEFAULT_DIGITS,
@@ -141,14 +161,13 @@ def bound_of(
     side: Side = "upper",
     ceiling: int | None = 1,
     witness: Mapping[str, int | Fraction] | None = None,
+    effort: Effort = negligible,
 ) -> Bound:
     """Evaluate a formula whose value is not negative, and round it outward to `digits` digits."""
     from certified.exact.precision import enclose
 
-    count = to_integer(digits, "digits")
-    if not 1 <= count <= MAX_DIGITS:
-        raise InputError(f"digits must be from 1 to {MAX_DIGITS}, not {digits}")
-    lower, upper = enclose(evaluate, count, ceiling)
+    count = read_digits(digits)
+    lower, upper = enclose(evaluate, count, ceiling, effort)
     return Bound(
         Fraction(to_decimal(lower, count, "lower")),
         Fraction(to_decimal(upper, count, "upper")),

@@ -3,13 +3,16 @@
 import math
 import os
 import threading
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from flint import arb, ctx
 
-from certified.errors import PrecisionError
+from certified.caller import option
+from certified.errors import InputError, PrecisionError
 from certified.exact.balls import SMALLEST_EXPONENT, ends
+from certified.exact.effort import MAX_SECONDS, Effort, negligible
 
 MAX_BITS = 2**21
 
@@ -60,15 +63,18 @@ def goal_bits() -> int:
 
 
 def enclose(
-    evaluate: Callable[[], arb | Fraction], digits: int, ceiling: int | None = None
+    evaluate: Callable[[], arb | Fraction],
+    digits: int,
+    ceiling: int | None = None,
+    effort: Effort = negligible,
 ) -> tuple[Fraction, Fraction]:
     """Rationals around a value that is not negative, capped at `ceiling`, good to `digits` digits.
 
-    `evaluate` is called at rising precision until its ball is narrow enough.
+    `evaluate` is called at rising precision until its ball is narrow enough, but never at one
+    whose `effort` is past the limit.
     """
-    accuracy = math.ceil((digits + _SPARE_DIGITS) * math.log2(10))
-    bits = accuracy + _SPARE_BITS + max(accuracy - 68, 0) // 7
-    while bits <= MAX_BITS:
+    accuracy, bits = _accuracy(digits), 0
+    for bits in _precisions(digits, effort):
         with working_precision(bits):
             value = evaluate()
             if isinstance(value, Fraction):
@@ -81,8 +87,39 @@ def enclose(
                 if ceiling is not None and upper > ceiling:
                     upper = Fraction(ceiling)
                 return max(lower, Fraction(0)), upper
+    if not bits:
+        raise InputError(
+            f"{option('digits')} must be at most {_most_digits(effort, digits)} for these inputs, "
+            f"not {digits}: more would pass the limit of about {MAX_SECONDS} seconds of work"
+        )
+    raise PrecisionError(
+        f"{digits} digits were not reached with {bits} bits of precision, which is the limit for "
+        "these inputs"
+    )
+
+
+def first_bits(digits: int) -> int:
+    """The least precision at which `enclose` tries for these digits."""
+    accuracy = _accuracy(digits)
+    return accuracy + _SPARE_BITS + max(accuracy - 68, 0) // 7
+
+
+def _accuracy(digits: int) -> int:
+    return math.ceil((digits + _SPARE_DIGITS) * math.log2(10))
+
+
+def _precisions(digits: int, effort: Effort) -> Iterator[int]:
+    bits = first_bits(digits)
+    while bits <= MAX_BITS:
+        # A higher precision can cost less, where it lets Arb change its method.
+        if effort(bits) <= MAX_SECONDS:
+            yield bits
         bits *= 2
-    raise PrecisionError(f"{digits} digits were not reached with {MAX_BITS} bits of precision")
+
+
+def _most_digits(effort: Effort, refused: int) -> int:
+    counts = range(1, refused)
+    return bisect_left(counts, True, key=lambda digits: not any(_precisions(digits, effort)))
 
 
 def _is_narrow(value: arb, accuracy: int) -> bool:

@@ -176,3 +176,9 @@ def test_a_second_opinion_that_differs_in_the_last_digit(run, monkeypatch):
     outcome = run("bound", *SEARCHED, "--second-opinion")
     assert (outcome.code, outcome.out) == (1, "")
     assert "outside" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["bound", "plan", "crosscheck", "vectors"])
+def test_no_flag_shows_a_python_type_in_the_help(run, name):
+    flags = [line for line in run(name, "--help").out.splitlines() if "--" in line[:8]]
+    assert [line for line in flags if "<" in line and "--help" not in line] == []

@@ -64,6 +64,7 @@ def test_extremes():
         ({"target": 0.05, "samples": 0}, "samples must be"),
         ({"target": 0.05, "samples": 10**13}, "at most 10"),
         ({"target": "1e-400", "expected": 0}, "more than 10"),
+        ({"target": "0.5", "expected": "0.499999", "power": "0.9", "delta": "0.5"}, "the limit of"),
     ],
 )
 def test_bad_input_is_named(inputs, message):
@@ -78,4 +79,28 @@ def test_the_command(run):
     assert (found["samples"], found["errors"]) == (1000, allowed(1000, 0.05, 0.05))
     short = run("plan", "--target", "0.05", "--rows", "58")
     assert short.code == 1 and "58 held-out rows cannot certify" in short.out
-    assert run("plan", "--target", "5%", "--rows", "58").code == 2
+
+
+def test_the_command_reads_percentages_exactly(run):
+    flags = "plan --json --target {} --expected {} --power {} --delta {}"
+    shown = run(*flags.format("20%", "0.7%", "90%", "1%").split())
+    assert shown == run(*flags.format("0.2", "0.007", "0.9", "0.01").split())
+    assert json.loads(shown.out)["expected"] == "0.007"
+    bound = "bound hoeffding --risk {} --samples 100 --delta {} --digits 40"
+    assert run(*bound.format("0.7%", "1%").split()) == run(*bound.format("7/1000", "0.01").split())
+    vectors = "vectors hoeffding --count 9 --where risk=..{} --where delta={}"
+    assert run(*vectors.format("7%", "1%").split()) == run(*vectors.format("0.07", "0.01").split())
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--target 120% --rows 9", "target must be in (0, 1)"),
+        ("--target 5%% --rows 9", "the percentage for target must be"),
+        ("--target 5% --rows 9 --delta 95%", "not the confidence"),
+        ("--target 5%", "give --expected"),
+    ],
+)
+def test_the_command_names_what_is_wrong(run, flags, message):
+    outcome = run("plan", *flags.split())
+    assert outcome.code == 2 and message in outcome.err

@@ -26,6 +26,11 @@ class Opinion:
     inside: bool
 
 
+def check_digits(digits: int) -> None:
+    if digits > MAX_DIGITS:
+        raise InputError(f"a second opinion goes up to {MAX_DIGITS} digits, not {digits}")
+
+
 def second_opinion(
     name: str,
     values: Mapping[str, object],
@@ -35,8 +40,7 @@ def second_opinion(
     ceiling: int | None = 1,
 ) -> Opinion:
     """The formula at exact inputs, to more than `digits` digits, and whether it is enclosed."""
-    if digits > MAX_DIGITS:
-        raise InputError(f"a second opinion goes up to {MAX_DIGITS} digits, not {digits}")
+    check_digits(digits)
     bits = math.ceil((digits + EXTRA_DIGITS) * math.log2(10))
     with _lock:
         value = _settled(name, values, bits, ceiling)
