@@ -16,7 +16,7 @@ from certified.errors import InputError
 from certified.evidence.census import Census
 from certified.evidence.coding import Coding, Declared, coding_of, settle_signs, take_census
 from certified.evidence.dependence import (
-    index_columns,
+    ids_among_votes,
     warn_of_counted,
     warn_of_ids_among_votes,
 )
@@ -274,7 +274,7 @@ def _paired(
         check_same_order(votes, column, f"in the partition at row {start}, votes and labels")
     else:
         column = np.concatenate([as_array(block, "labels") for block in filled])[rows]
-    indexes = list(index_columns(votes)) or list(index_columns(column))
+    indexes = ids_among_votes(votes, column)
     return _Part(start, as_array(votes, "votes"), as_array(column, "labels"), indexes)
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Integral, Real
 
 import numpy as np
@@ -25,10 +26,12 @@ _FRACTIONAL = re.compile(r"[+-]?([0-9]*\.[0-9]+([eE][+-]?[0-9]+)?|[0-9]+[eE]-[0-
 
 def class_name(value: object) -> str | None:
     """The one name of a class, so that 1, 1.0, "+1" and True agree. None if it is no class."""
+    if isinstance(value, str):
+        return _name_of_text(str(value))
     if type(value) is int:
         return str(value)
     if isinstance(value, bytes):
-        value = value.decode(errors="surrogateescape")
+        return _name_of_text(value.decode(errors="surrogateescape"))
     if isinstance(value, bool | np.bool_ | Integral):
         return str(int(value))
     if isinstance(value, Real | Decimal):
@@ -38,9 +41,15 @@ def class_name(value: object) -> str | None:
         if isinstance(value, float | np.floating) and abs(number) >= _FIRST_MERGED:
             return None
         return str(math.floor(value)) if value == math.floor(value) else repr(number)
-    if not isinstance(value, str) or re.search("[\ud800-\udfff]", value):
+    return None
+
+
+# Every chunk of a table asks for the same names again.
+@lru_cache(maxsize=2**12)
+def _name_of_text(text: str) -> str | None:
+    if not text.isascii() and re.search("[\ud800-\udfff]", text):
         return None
-    text = str(value).strip()
+    text = text.strip()
     if _NUMBER.fullmatch(text) and (exact := Decimal(text)) == exact.to_integral_value():
         return format(exact.to_integral_value(), "f") if exact else "0"
     return _TRUTH.get(text.lower(), text) or None

@@ -31,7 +31,7 @@ def warn_of_dependence(features: Any, labels: Any = None) -> None:
 
     Not for votes, whose rows repeat as a matter of course.
     """
-    if warn_of_repeated_index(features, labels):
+    if _warn_of_first(list(_index_columns(features)) + list(_index_columns(labels))):
         return
     columns = _named_columns(features)
     ids = [(f"column {name!r}", name, cells) for name, cells in columns or () if is_id_name(name)]
@@ -52,27 +52,25 @@ def warn_of_dependence(features: Any, labels: Any = None) -> None:
 
 
 def warn_of_ids_among_votes(votes: Any, labels: Any) -> None:
-    """A voter may be named "image" or "user", but only an id has more values than the labels."""
-    if warn_of_repeated_index(votes, labels) or not hasattr(votes, "columns"):
-        return
-    names = getattr(votes, "column_names", None) if hasattr(type(votes), "column_names") else None
-    if any(is_id_name(str(name)) for name in names or votes.columns):
-        ids = _named_columns(votes, is_id_name) or []
-        classes = len(np.unique(cell_keys(np.asarray(labels))))
-        _warn_of_first(
-            (f"column {name!r}", name, cells)
-            for name, cells in ids
-            if len(np.unique(cell_keys(cells))) > 2 * classes
-            if cells.dtype.kind != "f" or np.array_equal(cells, cells.round(), equal_nan=True)
-        )
+    _warn_of_first(ids_among_votes(votes, labels))
 
 
-def warn_of_repeated_index(*tables: Any) -> bool:
-    """Warn of the first pandas index among `tables` that repeats, and say whether one did."""
-    return _warn_of_first(column for table in tables for column in index_columns(table))
+def ids_among_votes(votes: Any, labels: Any) -> list[tuple[str, str, NDArray[Any]]]:
+    """The place, name and values of the index, and of each id that was left among the votes."""
+    found = list(_index_columns(votes)) or list(_index_columns(labels))
+    for name, cells in _named_columns(votes, is_id_name) or ():
+        whole = cells.dtype.kind != "f" or np.array_equal(cells, cells.round(), equal_nan=True)
+        # A voter may be named "image" or "user", but has about as many values as the labels.
+        if whole and _variety(cells) > 2 * _variety(np.asarray(labels)):
+            found.append((f"column {name!r}", name, cells))
+    return found
 
 
-def index_columns(table: Any) -> Iterator[tuple[str, str, NDArray[Any]]]:
+def _variety(cells: NDArray[Any]) -> int:
+    return len(np.unique(cell_keys(cells)))
+
+
+def _index_columns(table: Any) -> Iterator[tuple[str, str, NDArray[Any]]]:
     """The place, name and values of each part of a pandas index that should not repeat."""
     index = getattr(table, "index", None)
     if index is None or not hasattr(index, "nlevels"):

@@ -16,8 +16,8 @@ from certified.readers.text import Text
 DELIMITERS = (",", ";", "\t", "|", " ")
 
 # Each quoted cell of a line is matched whole, so that nothing inside one is taken for its end.
-_SPACE_AFTER_QUOTE = {
-    mark: re.compile(f'((?<![^{mark}]) *"(?:[^"]|"")*+"?)(?: +(?![^{mark}]))?')
+_SPACE_AROUND_QUOTES = {
+    mark: re.compile(f'(?<![^{mark}]) *("(?:[^"]|"")*+"?)(?: +(?![^{mark}]))?')
     for mark in DELIMITERS
 }
 
@@ -81,9 +81,9 @@ class _Parser:
 
     def rows(self, piece: str) -> Iterator[Row]:
         """The rows of `piece`, and of the pieces into which a quoted cell runs on."""
-        reader = csv.reader(
-            self._lines(piece), delimiter=self._grid.delimiter, skipinitialspace=True, strict=True
-        )
+        mark = self._grid.delimiter
+        lines = self._lines(piece)
+        reader = csv.reader(lines, delimiter=mark, skipinitialspace=mark == " ", strict=True)
         before = self.line
         self._last_line = before + piece.count("\n")
         while self.line < self._last_line:
@@ -112,18 +112,19 @@ class _Parser:
     def _lines(self, piece: str) -> Iterator[str]:
         while piece:
             for text in piece[:-1].split("\n"):
-                self._text = self._without_spaces_after_quotes(text) if '" ' in text else text
+                self._text = self._unpadded(text)
                 # Only a quoted cell makes the reader ask for a second line of one row.
                 self._inside_quotes = True
                 yield self._text + "\n"
             piece = next(self.pieces, "")
             self._last_line += piece.count("\n")
 
-    def _without_spaces_after_quotes(self, text: str) -> str:
-        if self._grid.delimiter == " ":
+    def _unpadded(self, text: str) -> str:
+        if self._grid.delimiter == " " or not ('" ' in text or ' "' in text):
             return text
         opening = '"' * self._inside_quotes
-        return _SPACE_AFTER_QUOTE[self._grid.delimiter].sub(r"\1", opening + text)[len(opening) :]
+        pattern = _SPACE_AROUND_QUOTES[self._grid.delimiter]
+        return pattern.sub(r"\1", opening + text)[len(opening) :]
 
 
 def _explained(error: csv.Error) -> str:

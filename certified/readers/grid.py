@@ -75,7 +75,7 @@ def fitted(grid: Grid, row: Row, width: int) -> list[str]:
     """The row's `width` cells. Only empty cells may follow them."""
     if len(row.cells) == width:
         return row.cells
-    extra = next((cell for cell in row.cells[width:] if cell.strip()), None)
+    extra = next((cell for cell in row.cells[width:] if cleaned(cell)), None)
     if len(row.cells) > width and extra is None:
         return row.cells[:width]
     found = len(row.cells) if extra is None else row.extent

@@ -132,7 +132,9 @@ def _looks_like_id(
         if right > max(1, len(cells) / 50, 3 * len(cells) / len(set(labels))):
             return False
     if is_id_name(name):
-        return bool(strange) or len(set(cells)) == len(cells) > 2
+        # A voter may be named "image" or "user", and may name a class that no label has.
+        most = 0 if name.casefold().endswith(("id", "index", "idx")) else 2
+        return len(strange) > most or len(set(cells)) == len(cells) > 2
     if len(cells) < _ENOUGH_ROWS:
         return len(strange) > 2 and counts_up(cells)
     return len(set(cells)) > 0.9 * len(cells) and 2 * len(strange) > len(cells)

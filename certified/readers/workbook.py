@@ -14,7 +14,7 @@ from certified.evidence.table import rows_per_chunk
 from certified.extras import require
 from certified.readers import limits
 from certified.readers.formulas import uncalculated
-from certified.readers.grid import Block, Row, block_of, cleaned
+from certified.readers.grid import Block, Row, all_cleaned, block_of, cleaned
 from certified.readers.messages import listed, quoted
 from certified.readers.names import find_name
 from certified.readers.source import Source
@@ -41,16 +41,19 @@ class Worksheet:
         return f"{self.source.name}, sheet {quoted(self.title)}"
 
     def rows(self) -> Iterator[Row]:
+        return (Row(line, all_cleaned(cells)) for line, cells in self._raw_rows())
+
+    def _raw_rows(self) -> Iterator[Row]:
         if self._cells.start is None:
             return
         # The library starts at the first row of the sheet, but at the first column in use.
         for line, values in enumerate(self._cells.iter_rows(), 1):
             cells = [self._as_text(value) for value in values]
-            if any(cells):
+            if any(map(cleaned, cells)):
                 yield Row(line, cells)
 
     def blocks(self, start: int, width: int) -> Iterator[Block]:
-        rows = (row for row in self.rows() if row.line >= start)
+        rows = (row for row in self._raw_rows() if row.line >= start)
         while batch := list(itertools.islice(rows, rows_per_chunk(width))):
             yield block_of(self, batch, width)
 
@@ -62,7 +65,7 @@ class Worksheet:
     def _as_text(self, value: object) -> str:
         """A number is the shortest decimal that gives its double back: the one that was typed."""
         if not isinstance(value, float):
-            return cleaned(str(value))
+            return str(value)
         text = repr(value).removesuffix(".0")
         if abs(value) >= 2**53:
             self.rounded.add(text)

@@ -106,6 +106,60 @@ def test_bad_collections(votes, labels, message):
         summary(votes, labels)
 
 
+def two_files(folder, **options):
+    FRAME[:150].to_csv(folder / "1.csv", index=False)
+    FRAME[150:].iloc[:, ::-1].to_csv(folder / "2.csv", index=False)
+    return split(dd.read_csv([folder / "1.csv", folder / "2.csv"], **options))
+
+
+def test_columns_in_another_order_are_matched_by_name(tmp_path, caplog):
+    assert summary(*two_files(tmp_path)) == summary(VOTES, LABELS)
+    assert not caplog.text
+
+
+def test_a_file_that_dask_reads_under_another_header_is_refused(tmp_path):
+    with pytest.raises(InputError, match="under the first file's header"):
+        summary(*two_files(tmp_path, blocksize=500))
+    FRAME[150:].to_csv(tmp_path / "2.csv", index=False)
+    alike = dd.read_csv(tmp_path / "*.csv", blocksize=500)
+    assert summary(*split(alike)) == summary(VOTES, LABELS)
+
+
+def test_arrays_from_two_runs_of_a_shuffle_are_refused():
+    shuffled = lazy().shuffle("a")
+    votes, labels = split(shuffled)
+    for pair in ((votes.values, labels.values), (votes, labels.values), (votes, LABELS)):
+        with pytest.raises(InputError, match="one run of a Dask shuffle"):
+            summary(*pair)
+    votes, labels = split(shuffled.persist())
+    assert summary(votes.values, labels.values) == summary(VOTES, LABELS)
+
+
+def test_labels_in_pandas_keep_their_index():
+    mixed = FRAME.set_axis(3 * np.arange(300)).sample(frac=1, random_state=0)
+    # from_pandas sorts the rows by their index.
+    with pytest.raises(InputError, match="different indexes"):
+        summary(split(lazy(mixed))[0], mixed["label"])
+
+
+def test_an_index_that_repeats_across_partitions_is_named(caplog):
+    frame = FRAME.set_axis(pd.Index(np.arange(300) % 100, name="patient"))
+    summary(*split(dd.from_pandas(frame, npartitions=3, sort=False)))
+    (warning,) = caplog.messages
+    assert "'patient' repeats: 300 rows have only 100 different ids" in warning
+
+
+def test_partitions_are_judged_together(caplog):
+    spelled = np.repeat(["250.0", "250.00"], 10)
+    with pytest.raises(InputError, match="would be read as one class"):
+        summary(da.from_array(spelled[:, None], 10), spelled, None, classes=["250"])
+    labels = np.arange(0, 600, 3)
+    votes = (labels + 4 * (labels % 10 == 0))[:, None]
+    assert summary(da.from_array(votes, 20), labels, None) == summary(votes, labels, None)
+    summary(da.from_array(VOTES / 4, 100), LABELS % 2, range=1, classes=[0, 1])
+    assert caplog.text.count("no output is negative") == 1
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_same_certificate(tmp_path):
     def load(block, folder, block_id=None):
         """The first worker to load this block for the second pass ends without a word."""

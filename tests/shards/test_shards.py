@@ -103,6 +103,13 @@ def test_shards_in_different_codings_are_refused(one, other, message):
         certify_shards(shards, seen_by="nobody")
 
 
+def test_voters_that_differ_only_in_case_are_not_swapped():
+    frame = pd.DataFrame(VOTES[:, :2], columns=["a", "A"])
+    shards = [summarize(part, LABELS) for part in (frame, frame[["A", "a"]])]
+    with pytest.raises(InputError, match="same voters in the same order"):
+        certify_shards(shards, seen_by="nobody")
+
+
 @pytest.mark.parametrize("shards", [[], None, [3], ["absent.json"]])
 def test_what_is_no_list_of_shards(shards):
     with pytest.raises(InputError):
@@ -173,7 +180,7 @@ def test_the_commands_refuse_what_would_mislead(run, parts, tmp_path):
         (["a", "b", "a"], "a and a hold the same rows"),
         (["a", "whole.csv"], "whole.csv is not a summary"),
         (["a", "absent"], "cannot read absent"),
-        (["a", "other.json"], "other.json is not a summary"),
+        (["a", "other.json"], "other.json is JSON, but not a summary"),
         (["a", "--weights", "equal.csv"], "--weights is not what"),
         (["a", "--slack", "0.1"], "--slack is not what"),
         (["a", "--range", "1"], "--range is not what"),
