@@ -7,6 +7,7 @@ from typing import Any
 from certified.api import certify_table, table_posterior
 from certified.certificate.certificate import Certificate
 from certified.certificate.wording import reweighting_sentence
+from certified.evidence.capacity import check_support
 from certified.exact.numbers import Number
 from certified.partitions import table_of
 from certified.settings import read_settings
@@ -48,6 +49,7 @@ def fit_weights(
     # Fitting reads the rows in one stream, so `before` does too, and both have the same digest.
     table = replace(table_of(votes, labels), summariser=None)
     start = table_posterior(table, weights, prior, fitting=True)
+    check_support(start.weights)
     listed = list(classes) if isinstance(classes, Iterator) else classes
     vote = (start.weights.dense(), start.prior, listed, range, slack)
     after = certify_table(table, settings, *vote)

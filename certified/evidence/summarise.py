@@ -8,6 +8,7 @@ import numpy as np
 
 from certified.errors import InputError
 from certified.evidence.canonical import header_bytes, row_bytes
+from certified.evidence.capacity import check_support
 from certified.evidence.coding import Coding, coded_chunks, with_coding
 from certified.evidence.histograms import LabelledHistograms
 from certified.evidence.scores import Scorer, Scores
@@ -24,6 +25,7 @@ def summarise(
     table: Table, weights: Weights, classes: object = None, range: object = None, slack: object = 0
 ) -> Evidence:
     """`classes`, `range` and `slack` are as the user gave them."""
+    check_support(weights)
     if table.summariser:
         return table.summariser(weights, classes, range, slack)
     eta = read_slack(slack)

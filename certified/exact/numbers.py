@@ -1,5 +1,6 @@
 """Users' numbers as exact rationals."""
 
+import math
 import re
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
@@ -8,26 +9,34 @@ from numbers import Integral, Rational, Real
 from typing import Any
 
 from certified.errors import InputError
+from certified.exact.defaults import DECIMALS
+from certified.exact.rounding import LARGE_BITS
 
 Number = int | float | str | Fraction | Decimal
 
 # Without a limit, the eleven characters of 1e999999999 would take minutes and gigabytes.
 MAX_EXPONENT = 10_000
+# The format gives a prior mass six digits of exponent: 1e-999999 pays for a model of 405 KiB.
+MAX_MASS_EXPONENT = 999_999
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
-def to_fraction(value: object, name: str) -> Fraction:
+def to_fraction(value: object, name: str, max_exponent: int = MAX_EXPONENT) -> Fraction:
     """The exact value; a float stands for its binary value. `name` is for the error message."""
+    if type(value) is float and math.isfinite(value):
+        return Fraction(*value.as_integer_ratio())
     value = _unwrapped(value)
     if isinstance(value, str):
-        return _parse(value, name)
+        return _parse(value, name, max_exponent)
     if isinstance(value, Decimal):
-        return _from_decimal(value, name)
+        return _from_decimals(value, Decimal(1), name, max_exponent)
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise InputError(f"{name} must be a number, not {shown(value)}")
+        raise _not_a_number(value, name)
     if isinstance(value, Integral):
         return Fraction(int(value))
+    if isinstance(value, Fraction) and type(value.numerator) is type(value.denominator) is int:
+        return Fraction(value)
     if isinstance(value, Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     try:
@@ -76,8 +85,29 @@ def shown(value: object) -> str:
 
 
 def _readings(value: object, name: str) -> tuple[Fraction, Fraction]:
-    read = _remembered_readings if isinstance(value, float | str) else _sorted_readings
-    return read(value, name)
+    """The least and the greatest number that the value may stand for."""
+    if isinstance(value, float | str):
+        return _remembered_readings(value, name)
+    return _ends(value) or _sorted_readings(value, name)
+
+
+def _ends(value: object) -> tuple[Fraction, Fraction] | None:
+    """Those of a `Bound`, whose module imports this one."""
+    from certified.exact.bound import Bound
+
+    return (Fraction(value.lower), Fraction(value.upper)) if isinstance(value, Bound) else None
+
+
+def _not_a_number(value: object, name: str) -> InputError:
+    if _ends(value):
+        return InputError(
+            f"{name} must be one exact number, but a Bound is an enclosure, and neither end is "
+            "the safe one here; pass its .lower or its .upper"
+        )
+    # A tensor or a ball prints as a number, which would hide the cause.
+    plain = value is None or isinstance(value, bool | list | tuple | dict | set | bytes)
+    kind = "" if plain else f", which is of the type {type(value).__name__}"
+    return InputError(f"{name} must be a number, not {shown(value)}{kind}")
 
 
 def _sorted_readings(value: Any, name: str) -> tuple[Fraction, Fraction]:
@@ -96,28 +126,33 @@ def _unwrapped(value: object) -> object:
     return value
 
 
-def _parse(text: str, name: str) -> Fraction:
+def _parse(text: str, name: str, max_exponent: int = MAX_EXPONENT) -> Fraction:
     parts = [part.strip() for part in text.replace("−", "-").split("/")]
     if len(parts) > 2 or not all(_DECIMAL.fullmatch(part) for part in parts):
         raise InputError(
             f"{name} must be a finite number such as 0.05, 3/80 or 1e-6, not {shown(text)}"
         )
     try:
-        numerator, *rest = (_from_decimal(Decimal(part), name) for part in parts)
+        top, bottom, *_ = (Decimal(part, DECIMALS) for part in (*parts, "1"))
     except InvalidOperation:
-        raise _out_of_range(name) from None
-    if rest == [0]:
+        raise out_of_range(name, max_exponent) from None
+    if not bottom:
         raise InputError(f"{name} divides by zero: {shown(text)}")
-    return numerator / rest[0] if rest else numerator
+    return _from_decimals(top, bottom, name, max_exponent)
 
 
-def _from_decimal(value: Decimal, name: str) -> Fraction:
-    if not value.is_finite():
-        raise InputError(f"{name} must be a finite number, not {value}")
-    if abs(value.adjusted()) > MAX_EXPONENT:
-        raise _out_of_range(name)
-    return Fraction(value)
+def _from_decimals(top: Decimal, bottom: Decimal, name: str, max_exponent: int) -> Fraction:
+    if not top.is_finite():
+        raise InputError(f"{name} must be a finite number, not {top}")
+    exponent = max(abs(top.adjusted()), abs(bottom.adjusted()))
+    if exponent > max_exponent:
+        raise out_of_range(name, max_exponent)
+    if 3 * (exponent + len(str(top)) + len(str(bottom))) > LARGE_BITS:
+        from certified.exact.large import quotient
+
+        return quotient(top, bottom)
+    return Fraction(top) if bottom == 1 else Fraction(top) / Fraction(bottom)
 
 
-def _out_of_range(name: str) -> InputError:
-    return InputError(f"{name} has an exponent beyond the limit of ±{MAX_EXPONENT}")
+def out_of_range(name: str, max_exponent: int) -> InputError:
+    return InputError(f"{name} has an exponent beyond the limit of ±{max_exponent}")

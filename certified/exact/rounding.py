@@ -16,10 +16,17 @@ from typing import Literal
 
 Side = Literal["upper", "lower"]
 
+# From this length on, FLINT is quicker than Python. It is loaded only then.
+LARGE_BITS = 4000
+
 
 def to_decimal(value: Fraction | int, digits: int, side: Side) -> Decimal:
     """Round to `digits` significant digits: up for the side "upper", down for "lower"."""
     context = _context(digits, side)
+    if _is_large(value):
+        from certified.exact.large import leading_digits
+
+        return context.normalize(leading_digits(value, digits))
     return context.normalize(context.divide(value.numerator, value.denominator))
 
 
@@ -58,18 +65,35 @@ def exact_text(value: Fraction | int) -> str:
     """Text that loses nothing: a decimal if there is one, and otherwise a fraction."""
     digits = _decimal_digits(value)
     if digits is None:
-        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"
+        return f"{_integer_text(value.numerator)}/{_integer_text(value.denominator)}"
     if value.denominator == 1:
-        return str(Decimal(value.numerator))
+        return _integer_text(value.numerator)
     return to_text(value, digits, "upper")
 
 
 def _decimal_digits(value: Fraction | int) -> int | None:
     """Enough digits to write the value exactly, if its expansion ends."""
+    if _is_large(value):
+        from certified.exact.large import decimal_length
+
+        return decimal_length(value)
     places = value.denominator.bit_length()
     if pow(10, places, value.denominator):
         return None
     return value.numerator.bit_length() // 3 + places + 1
+
+
+def _integer_text(value: int) -> str:
+    if _is_large(value):
+        from certified.exact.large import integer_text
+
+        return integer_text(value)
+    # Unlike `str`, this has no limit on digits for a caller to have lowered.
+    return str(Decimal(value))
+
+
+def _is_large(value: Fraction | int) -> bool:
+    return max(value.numerator.bit_length(), value.denominator.bit_length()) > LARGE_BITS
 
 
 def _context(digits: int, side: Side) -> Context:

@@ -1,15 +1,19 @@
 """The named inputs of the bounds: their ranges, and which reading of a float is the safe one."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 from certified.errors import InputError
 from certified.exact.numbers import (
+    MAX_EXPONENT,
+    MAX_MASS_EXPONENT,
     as_printed,
     larger_reading,
     shown,
     smaller_reading,
+    to_fraction,
     to_integer,
 )
 
@@ -35,6 +39,7 @@ class Input:
     high_open: bool = False
     whole: bool = False
     at_most: "Input | None" = None
+    max_exponent: int = MAX_EXPONENT
 
     @cached_property
     def keyword(self) -> str:
@@ -60,10 +65,13 @@ class Input:
         return high is None or (value < high if self.high_open else value <= high)
 
     def read(self, value: object, *, upward: bool = True) -> Fraction | int:
-        """The exact value. Of a float's two readings, the one that moves the result that way."""
+        """The exact value. Of a float's two readings, or a Bound's two ends, the one that moves
+        the result that way."""
         exact: Fraction | int
         if self.whole:
             exact = to_integer(value, self.name)
+        elif isinstance(value, str | Decimal) and self.max_exponent != MAX_EXPONENT:
+            exact = to_fraction(value, self.name, self.max_exponent)
         elif self.rising is None:
             exact = as_printed(value, self.name)
         else:
@@ -82,13 +90,28 @@ ERRORS = Input("errors", "k", "the number of rows in error", True, whole=True, a
 RISK = Input("risk", "q", "the error on the sample", True, high=1)
 KL = Input("kl", "KL", "the divergence of the posterior from the prior, in nats", True)
 BUDGET = Input("budget", "c", "the largest kl allowed, in nats", True)
-PRIOR_MASS = Input("prior-mass", "p", "the voter's prior mass", False, high=1, low_open=True)
+PRIOR_MASS = Input(
+    "prior-mass",
+    "p",
+    "the voter's prior mass",
+    False,
+    high=1,
+    low_open=True,
+    max_exponent=MAX_MASS_EXPONENT,
+)
 CROSS_ENTROPY = Input("cross-entropy", "H", "Σ Q ln(1/P), in nats", True)
 MARGIN = Input("margin", "θ", "the margin at which rows are counted", False, high=1, low_open=True)
 MARGIN_RISK = Input(
     "margin-risk", "s", "the share of rows with a margin of at most θ", True, high=1
 )
-HYPOTHESES = Input("hypotheses", "|H|", "the number of candidate voters", True, low=1)
+HYPOTHESES = Input(
+    "hypotheses",
+    "|H|",
+    "the number of candidate voters",
+    True,
+    low=1,
+    max_exponent=MAX_MASS_EXPONENT,
+)
 DRAWS = Input("draws", "N", "the number of voters drawn in the proof", None, low=1, whole=True)
 THRESHOLD = Input(
     "threshold", "j", "the most right draws that count as a loss", None, whole=True, at_most=DRAWS

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified import certify_votes
+from certified.evidence import histograms
 from certified.evidence.summarise import summarise
 from certified.evidence.summary import GRID, merge
 from certified.evidence.table import SOFT_TOTAL, Chunk, Table, table_from_arrays
@@ -57,7 +58,7 @@ def check(summary, distributions, labels, weights, slack):
         assert (dict(summary.wrong), dict(summary.leads)) == (wrong, leads)
 
 
-@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("classes", [2, 4, 9])
 @settings(max_examples=150)
 @given(data=st.data(), slack=SLACKS, dtype=st.sampled_from([np.int8, np.int64, float, str, object]))
 def test_hard_votes(classes, data, slack, dtype):
@@ -130,7 +131,7 @@ def test_chunks_and_shards_change_nothing_even_when_a_class_comes_late():
     [
         ([[1, 0], [0, 0]], [1, 0]),
         (np.array([[1.0, 0], [-0.0, 0]]), np.array([True, False])),
-        ([["+1", " 0 "], ["FALSE", "0.0"]], np.array([b"1.0", b"0"])),
+        ([["+1", " 0 "], [" 0 ", " 0 "]], np.array([b"1.0", b"0"])),
         (np.asfortranarray([[1, 0], [0, 0]], dtype=">i4"), ("1.000e+00", 0)),
     ],
 )
@@ -138,6 +139,21 @@ def test_the_digest_is_of_the_canonical_bytes(votes, labels):
     canonical = b'{"classes":["0","1"],"kind":"hard","voters":2}\n' + bytes([1, 1, 0, 0, 0, 0])
     digests = certify_votes(votes, labels, seen_by="nobody").to_dict()["evidence"]["digests"]
     assert digests == [hashlib.sha256(canonical).hexdigest()]
+
+
+@pytest.mark.parametrize("weights", [[1, 2, 2, 3], [0.1, 0.2, 0.3, 2**-70]])
+def test_histograms_that_are_merged_many_times(weights, monkeypatch):
+    monkeypatch.setattr(histograms, "_BUFFER", 5)
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 12, 150)
+    votes = (labels[:, None] + rng.choice([0, 0, 0, 1, 2, 11], (150, 4))) % 12
+    pieces = [Chunk(votes[at : at + 7], labels[at : at + 7]) for at in range(0, 150, 7)]
+    evidence = summarise(Table(4, lambda: iter(pieces)), read_weights(weights), range(12))
+    one_hot = np.eye(12, dtype=int)[votes]
+    check(evidence.overall, one_hot.tolist(), labels, weights, 0)
+    for group in evidence.groups:
+        rows = labels == int(group.label)
+        check(group, one_hot[rows].tolist(), labels[rows], weights, 0)
 
 
 def test_more_classes_than_fit_a_byte():
