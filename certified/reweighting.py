@@ -3,16 +3,19 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
 from certified.certificate.ledger import build_ledger, overall_share
+from certified.evidence.capacity import check_support, support_problem
 from certified.evidence.coding import Coding
-from certified.evidence.matrix import VoteMatrix, load_matrix
+from certified.evidence.matrix import load_losses, load_matrix
 from certified.evidence.summarise import summarise_coded
 from certified.evidence.summary import Evidence
 from certified.evidence.table import Table
 from certified.evidence.weights import Posterior, read_weights
+from certified.exact.defaults import own_arithmetic
 from certified.search.boosting import boost, whole_weights
 from certified.search.floats import log_of
 from certified.settings import Settings
@@ -20,36 +23,39 @@ from certified.settings import Settings
 _FINALISTS = 4
 
 
+@own_arithmetic
 def refit(
     table: Table, coding: Coding, given: Posterior, slack: Fraction, settings: Settings
 ) -> tuple[Posterior, Evidence]:
     """The weights that `settings.fit_weights` finds, under the same prior, and their evidence."""
-    matrix = load_matrix(table, coding)
 
     def scored(posterior: Posterior) -> tuple[Posterior, Evidence]:
         return posterior, summarise_coded(table, coding, posterior.weights, slack)
 
     if settings.fit_weights == "boost":
         allowed = np.array([mass > 0 for mass in given.prior.masses])
-        boosted = read_weights(boost(matrix, allowed, settings.rounds))
-        return scored(Posterior(boosted, given.prior))
+        boosted = boost(load_losses(table, coding), len(coding.classes), allowed, settings.rounds)
+        return scored(Posterior(read_weights(boosted), given.prior))
 
     # Each finalist is proved, and the given weights win a tie, so the result is never worse.
-    finalists = [given, *_candidates(matrix, given, slack, settings)]
+    check_support(given.weights)
+    before = scored(given)
+    found = _candidates(table, before[1], given, settings)
+    finalists = chain([before], (scored(new) for new in found if not support_problem(new.weights)))
     # Only the upper bound on all rows decides, at the share of δ that it will have.
     delta = settings.safe_delta * overall_share(settings)
     overall = replace(settings, per_class=False, interval=False, safe_delta=delta)
     return min(
-        map(scored, finalists),
+        finalists,
         key=lambda pair: Fraction(build_ledger(pair[1], pair[0], overall)[0]["bound"]),
     )
 
 
 def _candidates(
-    matrix: VoteMatrix, given: Posterior, slack: Fraction, settings: Settings
+    table: Table, evidence: Evidence, given: Posterior, settings: Settings
 ) -> list[Posterior]:
     from certified.search.weights import search_weights
-    from certified.search.weights.pool import TablePool
+    from certified.search.weights.pool import TablePool, sampled_rows
     from certified.search.weights.smooth import Target
 
     log_masses = np.array([log_of(mass) if mass else -math.inf for mass in given.prior.masses])
@@ -58,7 +64,10 @@ def _candidates(
     prior = np.exp(log_masses - log_masses.max())
     starts = [start] if np.allclose(start, prior / prior.sum()) else [start, prior]
     delta = settings.delta * overall_share(settings)
-    target = Target(len(matrix.labels), delta, float(slack), settings.max_draws)
+    coding, rows = evidence.coding, evidence.overall.rows
+    target = Target(rows, delta, float(evidence.slack), settings.max_draws)
+    sample = sampled_rows(rows, len(coding.classes), table.voters if coding.kind == "soft" else 1)
+    matrix = load_matrix(table, coding, sample)
     found = []
     for vote in search_weights(TablePool(matrix, log_masses), target, starts)[:_FINALISTS]:
         weights = np.zeros(len(log_masses))

@@ -12,6 +12,7 @@ from certified.estimator import storage
 from certified.evidence.classes import read_classes
 from certified.evidence.table import Array
 from certified.evidence.trees import Tree, leaves_reached
+from certified.exact.defaults import own_arithmetic
 from certified.exact.numbers import Number, shown, to_integer
 from certified.files import PathLike
 from certified.models.trees import certify_trees
@@ -38,6 +39,7 @@ class CertifiedVoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         self.max_voters = max_voters
         self.thresholds = thresholds
 
+    @own_arithmetic
     def fit(self, X: Any, y: Any) -> Self:
         settings = read_settings("model", delta=self.delta)
         voters, thresholds = self._count("max_voters"), self._count("thresholds")
@@ -86,6 +88,7 @@ class CertifiedVoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "certificate_")
 
+    @own_arithmetic
     def _scores(self, X: Any) -> Array:
         """Exact sums over the certificate's own voters, so what predicts is what is certified."""
         check_is_fitted(self)

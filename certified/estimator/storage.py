@@ -73,7 +73,8 @@ def voters(certificate: Certificate, classes: Array) -> Iterator[tuple[Tree, int
     document, names = certificate.to_dict(), read_classes(classes, real=False)
     if sorted(names) != document["evidence"]["classes"]:
         raise InputError("its classes are not those of its certificate")
-    positions = np.array([names.index(name) for name in document["evidence"]["classes"]])
+    position_of = {name: at for at, name in enumerate(names)}
+    positions = np.array([position_of[name] for name in document["evidence"]["classes"]])
     for entry in document["model"]["support"]:
         tree = entry["tree"]
         if "class" in tree:

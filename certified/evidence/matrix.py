@@ -1,10 +1,10 @@
-"""A whole table in memory, for fitting weights."""
+"""A table in memory, for fitting weights."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from certified.evidence.coding import Coding, coded_chunks
+from certified.evidence.coding import CodedChunk, Coding, coded_chunks
 from certified.evidence.outputs import Outputs
 from certified.evidence.table import SOFT_TOTAL, Array, Table
 
@@ -19,22 +19,36 @@ class VoteMatrix:
     votes: Array
     classes: int
 
-    def support_for(self, classes: Array) -> Array:
-        """Each voter's probability for one class on each row, as rows × voters of float32."""
-        if self.votes.ndim == 2:
-            return np.asarray(self.votes == classes[:, None]).astype(np.float32)
-        return np.asarray(self.votes[np.arange(len(classes)), :, classes])
 
-
-def load_matrix(table: Table, coding: Coding) -> VoteMatrix:
-    labels, votes = [], []
+def load_matrix(table: Table, coding: Coding, rows: Array) -> VoteMatrix:
+    """Only these rows, whose numbers rise."""
+    labels, votes, start = [], [], 0
     for chunk in coded_chunks(table, coding):
-        labels.append(chunk.labels.copy())
-        if isinstance(chunk.votes, Outputs):
-            positive = (1 + chunk.votes.nearest_floats() / float(coding.range or 1)) / 2
-            votes.append(np.stack([1 - positive, positive], axis=2).astype(np.float32))
-        elif coding.kind == "soft":
-            votes.append((chunk.votes / SOFT_TOTAL).astype(np.float32))
-        else:
-            votes.append(chunk.votes.copy())
+        first, last = np.searchsorted(rows, [start, start + len(chunk.labels)])
+        kept = rows[first:last] - start
+        labels.append(chunk.labels[kept])
+        votes.append(_approximate(CodedChunk(labels[-1], chunk.votes[kept]), coding))
+        start += len(chunk.labels)
     return VoteMatrix(np.concatenate(labels), np.concatenate(votes), len(coding.classes))
+
+
+def load_losses(table: Table, coding: Coding) -> Array:
+    """Voters × rows of float32: each voter's probability of missing each row's label."""
+    parts = []
+    for chunk in coded_chunks(table, coding):
+        votes = _approximate(chunk, coding)
+        if votes.ndim == 2:
+            parts.append((votes != chunk.labels[:, None]).T)
+        else:
+            parts.append(1 - votes[np.arange(len(votes)), :, chunk.labels].T)
+    losses = np.empty((table.voters, sum(part.shape[1] for part in parts)), np.float32)
+    return np.concatenate(parts, axis=1, out=losses)
+
+
+def _approximate(chunk: CodedChunk, coding: Coding) -> Array:
+    if isinstance(chunk.votes, Outputs):
+        positive = (1 + chunk.votes.nearest_floats() / float(coding.range or 1)) / 2
+        return np.stack([1 - positive, positive], axis=2).astype(np.float32)
+    if coding.kind == "soft":
+        return (chunk.votes / SOFT_TOTAL).astype(np.float32)
+    return chunk.votes

@@ -10,6 +10,7 @@ from fractions import Fraction
 from flint import arb
 
 from certified.exact.balls import ball, log, point
+from certified.exact.defaults import own_arithmetic
 from certified.exact.precision import goal_bits
 from certified.inequalities.binomial import log_choose, lower_tail, tail_over_term, term
 from certified.inequalities.kl import kl_lower, kl_upper
@@ -71,10 +72,14 @@ def _newton(k: int, n: int, delta: Fraction, odds: Fraction, steps: int) -> arb:
 
 def _guess_odds(k: int, n: int, delta: Fraction) -> Fraction | None:
     """Untrusted: p/(1−p) from scipy, if it lies between the median and the Chernoff bound."""
-    from scipy.special import betainccinv
+    from scipy.special import SpecialFunctionError, SpecialFunctionWarning, betainccinv
 
     level = delta.numerator / delta.denominator
-    p = float(betainccinv(k + 1.0, float(n - k), level))
+    try:
+        p = float(betainccinv(k + 1.0, float(n - k), level))
+    except (SpecialFunctionError, SpecialFunctionWarning):
+        # Setting the caller's settings aside every time would add a fifth to this bound's time.
+        p = float(own_arithmetic(betainccinv)(k + 1.0, float(n - k), level))
     q = k / n
     if not (level > 0 and q < p < 1):
         return None

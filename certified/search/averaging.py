@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from certified.exact.defaults import own_arithmetic
 from certified.search.floats import Floats, approximate, kl_upper, log_of, lower_tail
 from certified.theorems.theorem import Theorem, Values
 
@@ -38,6 +39,7 @@ def search_draws(theorem: Theorem, values: Values) -> Values:
     return {name: value for name, value in found.items() if name not in values}
 
 
+@own_arithmetic
 def search_margin(
     theorem: Theorem,
     values: Values,

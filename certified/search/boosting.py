@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from certified.evidence.matrix import VoteMatrix
 from certified.evidence.table import Array
 from certified.progress import track
 from certified.search.floats import Floats
@@ -12,11 +11,10 @@ from certified.search.floats import Floats
 _WEIGHT_SCALE = 10**9
 
 
-def boost(matrix: VoteMatrix, allowed: Array, rounds: int) -> list[int]:
-    """A whole-number weight for each column, 0 where `allowed` is False."""
-    losses = np.ascontiguousarray((1 - matrix.support_for(matrix.labels)).T)
-    rivals = max(matrix.classes - 1, 1)
-    weights, log_emphasis = np.zeros(len(losses)), np.zeros(len(matrix.labels))
+def boost(losses: Array, classes: int, allowed: Array, rounds: int) -> list[int]:
+    """A whole weight for each voter, 0 where `allowed` is False. `losses` is voters × rows."""
+    rivals = max(classes - 1, 1)
+    weights, log_emphasis = np.zeros(len(losses)), np.zeros(losses.shape[1])
     with track("Boosting", rounds) as advance:
         for _ in range(rounds):
             emphasis = np.exp(log_emphasis - log_emphasis.max())

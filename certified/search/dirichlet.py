@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import betainc, digamma, gammaln
 
+from certified.exact.defaults import own_arithmetic
 from certified.search.floats import Floats, kl_upper, log_of, log_xi
 from certified.theorems.dirichlet_margin import GRID
 
@@ -17,6 +18,7 @@ _POINTS = 13
 _ZOOMS = 5
 
 
+@own_arithmetic
 def search_dirichlet(
     rows: Sequence[tuple[Fraction, int]], shares: Sequence[Fraction], delta: Fraction, slack: float
 ) -> tuple[Fraction, int]:

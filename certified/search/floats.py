@@ -6,6 +6,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from certified.exact.defaults import own_arithmetic
+
 Floats = NDArray[np.float64]
 
 
@@ -45,6 +47,7 @@ def kl_upper(risk: ArrayLike, budget: ArrayLike) -> Floats:
         return np.asarray(np.fmin(q - rest * np.expm1(-t), 1.0))
 
 
+@own_arithmetic
 def lower_tail(threshold: ArrayLike, draws: ArrayLike, p: ArrayLike) -> Floats:
     """F(j; N, p), for 0 ≤ j ≤ N."""
     from scipy.special import betainc

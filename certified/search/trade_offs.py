@@ -3,10 +3,12 @@
 import math
 from fractions import Fraction
 
+from certified.exact.defaults import own_arithmetic
 from certified.search.floats import approximate, kl_upper, log_of, log_xi
 from certified.theorems.theorem import Theorem, Values
 
 
+@own_arithmetic
 def search_mu(theorem: Theorem, values: Values) -> Values:
     """`values` may also hold `slack`."""
     risk, kl, samples = float(values["risk"]), approximate(values["kl"]), values["samples"]

@@ -61,7 +61,7 @@ def test_real_outputs_with_slack():
 
 
 def test_a_search_that_goes_wrong_returns_the_given_weights(monkeypatch):
-    def guessers(matrix, given, *_):
+    def guessers(table, evidence, given, settings):
         return [Posterior(read_weights([0] * 10 + [1] * 10), given.prior)]
 
     monkeypatch.setattr(reweighting, "_candidates", guessers)

@@ -6,13 +6,15 @@ swapping voters. The given weights and the prior are tuned too, as dense votes.
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 
+from certified.exact.defaults import own_arithmetic
 from certified.progress import track
 from certified.search.floats import Floats
 from certified.search.weights import logistic
-from certified.search.weights.pool import Pool, Vote
+from certified.search.weights.pool import FEW_CLASSES, Pool, Vote
 from certified.search.weights.smooth import Target, Tuned, tune, value
 
 Advance = Callable[[int], None]
@@ -26,15 +28,17 @@ _TRIED_PER_ROUND = 8
 _DENSE_CELLS = 2**24
 
 
+@own_arithmetic
 def search_weights(pool: Pool, target: Target, dense_starts: list[Floats]) -> list[Vote]:
     """A few good votes, the most promising first."""
     with track("Fitting weights") as advance:
         path = _forward_path(pool, target, advance)
-        found = [tune(pool, target, vote) for vote in path[:_TUNED_SIZES]]
+        sizes = _TUNED_SIZES if pool.classes <= FEW_CLASSES else _TUNED_SIZES // 2
+        found = [tune(pool, target, vote) for vote in path[:sizes]]
         found.append(_improve(pool, target, min(found, key=_by_value), advance))
         for weights in dense_starts:
             columns = np.flatnonzero(weights)
-            if len(columns) * len(pool.labels) * pool.classes <= _DENSE_CELLS:
+            if len(columns) * len(pool.labels) * min(pool.classes, FEW_CLASSES) <= _DENSE_CELLS:
                 found.append(tune(pool, target, Vote(columns, weights[columns]), dense=True))
                 advance(1)
     return [tuned.vote for tuned in sorted(found, key=_by_value)]
@@ -48,11 +52,12 @@ def _forward_path(pool: Pool, target: Target, advance: Advance) -> list[Vote]:
     """The votes met while adding one voter at a time, the best first."""
     vote = Vote(np.empty(0, np.intp), np.empty(0))
     path: list[tuple[float, Vote]] = []
-    while len(path) < target.max_voters:
+    while max(len(path), len(vote.columns)) < target.max_voters:
         additions = logistic.best_additions(pool, target, vote)
         if not len(additions):
             break
-        vote = logistic.refit(pool, vote.adding(additions[0]))
+        step = min(pool.batch(len(vote.columns)), target.max_voters - len(vote.columns))
+        vote = logistic.refit(pool, reduce(Vote.adding, additions[:step], vote))
         path.append((value(pool, target, vote), vote))
         advance(1)
         best = int(np.argmin([score for score, _ in path]))
@@ -60,7 +65,7 @@ def _forward_path(pool: Pool, target: Target, advance: Advance) -> list[Vote]:
             break
     if not path:
         # No voter beats guessing.
-        return [Vote(np.array([np.argmax(pool.log_masses)]), np.ones(1))]
+        return [Vote(np.array([pool.cheapest()]), np.ones(1))]
     return [vote for _, vote in sorted(path, key=lambda pair: pair[0])]
 
 

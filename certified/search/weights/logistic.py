@@ -6,7 +6,8 @@ from scipy.optimize import nnls
 
 from certified.evidence.table import Array
 from certified.search.floats import Floats
-from certified.search.weights.pool import Pool, Vote, distinct_leads, leads
+from certified.search.weights.leads import Leads, distinct_leads, leads
+from certified.search.weights.pool import Pool, Vote
 from certified.search.weights.smooth import Target
 
 # In nats over the whole sample. It keeps the weights finite when a vote makes no error.
@@ -20,7 +21,7 @@ def refit(pool: Pool, vote: Vote) -> Vote:
     counts, weights = shares * len(pool.labels), vote.weights
 
     def loss(weights: Floats) -> float:
-        return float(counts @ _rivals(gaps @ weights)[1] + _RIDGE * weights @ weights / 2)
+        return float(counts @ _rivals(gaps, weights)[1] + _RIDGE * weights @ weights / 2)
 
     current = loss(weights)
     for _ in range(20):
@@ -41,30 +42,29 @@ def refit(pool: Pool, vote: Vote) -> Vote:
 
 def best_additions(pool: Pool, target: Target, vote: Vote) -> Array:
     """Voters that would lower the loss, by how much they would after a refit, less their cost."""
-    rows = np.arange(len(pool.labels))
+    rows, size = np.arange(len(pool.labels)), len(vote.columns)
     gaps = leads(pool, pool.votes(vote.columns), pool.labels)
-    chances, _ = _rivals(gaps @ vote.weights)
-    wishes = np.zeros((len(rows), pool.classes))
+    chances, _ = _rivals(gaps, vote.weights)
+    wishes = -gaps.by_class(chances)
     wishes[rows, pool.labels] = chances.sum(axis=0)
-    wishes[rows, (pool.labels + np.arange(1, pool.classes)[:, None]) % pool.classes] = -chances
-    pull = np.where(np.isfinite(pool.log_masses), pool.agreement(wishes), 0.0)
-    pull[vote.columns] = 0
+    columns, pull = pool.agreement(wishes)
+    log_masses = pool.log_masses(columns)
+    pull = np.where(np.isfinite(log_masses) & ~np.isin(columns, vote.columns), pull, 0.0)
 
-    length = max(24, _SHORTLIST_CELLS // chances.size)
+    length = max(24, _SHORTLIST_CELLS // (len(rows) * (pool.classes - 1)))
     shortlist = np.argsort(-pull, kind="stable")[:length]
     shortlist = shortlist[pull[shortlist] > 1e-3]
-    new = leads(pool, pool.votes(shortlist), pool.labels)
-    new_mean, old_mean = (np.einsum("cr,crv->rv", chances, part) for part in (new, gaps))
-    weighted = (new * chances[:, :, None]).reshape(chances.size, -1)
-    curvature = np.einsum("rv,rv->v", weighted, new.reshape(weighted.shape))
-    curvature += _RIDGE - np.einsum("rv,rv->v", new_mean, new_mean)
-    if len(vote.columns):
+    gaps = leads(pool, pool.votes(np.append(vote.columns, columns[shortlist])), pool.labels)
+    chances, _ = _rivals(gaps, vote.weights)
+    means = gaps.means(chances)
+    curvature = (gaps.squares(chances) + _RIDGE - np.einsum("rv,rv->v", means, means))[size:]
+    if size:
         # What the voters already chosen can do is no gain.
-        cross = gaps.reshape(chances.size, -1).T @ weighted - old_mean.T @ new_mean
-        known = cho_factor(_derivatives(gaps, np.ones(len(rows)), vote.weights)[1])
-        curvature -= np.einsum("kv,kv->v", cross, cho_solve(known, cross))
+        known, cross = np.hsplit(gaps.products(chances, size) - means[:, :size].T @ means, [size])
+        solved = cho_solve(cho_factor(known + _RIDGE * np.eye(size)), cross)
+        curvature -= np.einsum("kv,kv->v", cross, solved)
     gain = pull[shortlist] ** 2 / (2 * np.maximum(curvature, _RIDGE)) * target.rows / len(rows)
-    return np.asarray(shortlist[np.argsort(-gain - pool.log_masses[shortlist], kind="stable")])
+    return np.asarray(columns[shortlist[np.argsort(-gain - log_masses[shortlist], kind="stable")]])
 
 
 def least_needed(pool: Pool, vote: Vote) -> Array:
@@ -74,17 +74,17 @@ def least_needed(pool: Pool, vote: Vote) -> Array:
     return np.argsort(vote.weights**2 / np.diag(np.linalg.inv(curvature)))
 
 
-def _rivals(lead: Floats) -> tuple[Floats, Floats]:
-    """The softmax chance of each wrong class on each row, and each row's loss."""
+def _rivals(gaps: Leads, weights: Floats) -> tuple[Floats, Floats]:
+    """The softmax chance of each rival on each row, and each row's loss."""
+    lead = gaps.at(weights)
     shift = np.maximum(-lead.min(axis=0), 0)
-    odds = np.exp(-lead - shift)
+    odds = np.exp(-lead - shift) * gaps.repeats
     total = odds.sum(axis=0) + np.exp(-shift)
     return odds / total, np.log(total) + shift
 
 
-def _derivatives(gaps: Floats, counts: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    chances, _ = _rivals(gaps @ weights)
-    mean = np.einsum("cr,crv->rv", chances, gaps)
-    flat = gaps.reshape(chances.size, -1)
-    curvature = (flat.T * (chances * counts).ravel()) @ flat - (mean.T * counts) @ mean
+def _derivatives(gaps: Leads, counts: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    chances, _ = _rivals(gaps, weights)
+    mean = gaps.means(chances)
+    curvature = gaps.products(chances * counts, len(weights)) - (mean.T * counts) @ mean
     return _RIDGE * weights - counts @ mean, curvature + _RIDGE * np.eye(len(weights))

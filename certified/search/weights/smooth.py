@@ -10,7 +10,8 @@ from scipy.special import digamma, gammaln, ndtr, softmax
 
 from certified.inequalities.kl_float import guess
 from certified.search.floats import Floats, kl_upper, log_of, log_xi
-from certified.search.weights.pool import Pool, Vote, distinct_leads
+from certified.search.weights.leads import distinct_leads
+from certified.search.weights.pool import FEW_CLASSES, Pool, Vote
 from certified.theorems import menu
 
 # The menu's thresholds, in standard deviations above the middle.
@@ -49,29 +50,33 @@ class _Bound:
 
     def __init__(self, pool: Pool, target: Target, vote: Vote, dense: bool) -> None:
         self._gaps, self._row_shares = distinct_leads(pool, vote.columns)
-        self._log_masses, self._target, self._dense = pool.log_masses[vote.columns], target, dense
+        self._log_masses, self._target, self._dense = pool.log_masses(vote.columns), target, dense
         self._fixed_cost = target.fixed_cost
 
-    def best(self, shares: Floats, draws: int) -> tuple[float, float, int]:
-        """The least value at this N, with its threshold and strength."""
-        cost, strength = min((self._cost(shares, draws, b)[0], b) for b in _STRENGTHS)
-        scaled = math.sqrt(draws) * (self._gaps @ shares)
-        risks = [(1 - ndtr(scaled - z).prod(axis=0)) @ self._row_shares for z in _SHIFTS]
-        values = kl_upper(risks, cost / self._target.rows) / self._caught(_SHIFTS, draws)
-        return float(values.min()), float(_SHIFTS[np.argmin(values)]), strength
+    def best(self, shares: Floats, ladder: list[int]) -> tuple[float, float, int]:
+        """The least value at any of these N, with its threshold and strength."""
+        lead, repeats = _thinned(self._gaps.at(shares), self._gaps.repeats)
+        found = []
+        for draws in ladder:
+            cost, strength = min((self._cost(shares, draws, b)[0], b) for b in _STRENGTHS)
+            scaled = math.sqrt(draws) * lead
+            risks = [(1 - _product(ndtr(scaled - z), repeats)) @ self._row_shares for z in _SHIFTS]
+            values = kl_upper(risks, cost / self._target.rows) / self._caught(_SHIFTS, draws)
+            found.append((float(values.min()), float(_SHIFTS[np.argmin(values)]), strength))
+        return min(found)
 
     def log_value(
         self, logits: Floats, draws: int, shift: float, strength: int
     ) -> tuple[float, Floats]:
         """Up to a constant, with its gradient."""
         shares, root = np.maximum(softmax(logits), 1e-300), math.sqrt(draws)
-        scaled = np.clip(root * (self._gaps @ shares) - shift, -8, 9)
+        scaled = np.clip(root * self._gaps.at(shares) - shift, -8, 9)
         right = ndtr(scaled)
-        all_right = right.prod(axis=0)
+        all_right = _product(right, self._gaps.repeats)
         risk = min(max(float((1 - all_right) @ self._row_shares), 1e-15), 1 - 1e-9)
         density = np.exp(-scaled * scaled / 2) * (scaled > -8) / math.sqrt(2 * math.pi)
         pull = density / right * (all_right * self._row_shares)
-        risk_slope = -root * (pull.ravel() @ self._gaps.reshape(pull.size, -1))
+        risk_slope = -root * self._gaps.sums(pull * self._gaps.repeats)
         cost, cost_slope = self._cost(shares, draws, strength)
         p = guess(risk, cost / self._target.rows)
         if not risk < p < 1:
@@ -100,20 +105,38 @@ class _Bound:
         return cost + self._fixed_cost, slope
 
 
+def _product(factors: Floats, repeats: Floats) -> Floats:
+    """Over the rivals, each as often as it is repeated."""
+    product = factors.prod(axis=0)
+    for rival in np.flatnonzero(repeats > 1):
+        product *= factors[rival] ** (repeats[rival, 0] - 1)
+    return np.asarray(product)
+
+
+def _thinned(lead: Floats, repeats: Floats) -> tuple[Floats, Floats]:
+    """Of many rivals, each row's nearest few, and then one for each ever longer run of the rest."""
+    if len(lead) < FEW_CLASSES:
+        return lead, repeats
+    # A repeated rival has no weight, so it is also the last in order.
+    edges = np.unique(np.geomspace(1, len(lead), 9).round().astype(int)) - 1
+    middles = (edges + np.append(edges[1:] - 1, edges[-1])) // 2
+    return np.sort(lead, axis=0)[middles], np.add.reduceat(repeats, edges)
+
+
 def value(pool: Pool, target: Target, vote: Vote) -> float:
     bound, shares = _Bound(pool, target, vote, False), vote.weights / vote.weights.sum()
-    return min(bound.best(shares, draws)[0] for draws in target.draws[-7:])
+    return bound.best(shares, target.draws[-7:])[0]
 
 
 def tune(pool: Pool, target: Target, vote: Vote, *, dense: bool = False) -> Tuned:
     """Minimise at each N in turn. A small N is smooth, and leads the way for the larger ones."""
     bound, shares = _Bound(pool, target, vote, dense), vote.weights / vote.weights.sum()
     ladder = target.draws[-8:] if dense else target.draws[-7:]
-    least, best = min(bound.best(shares, draws)[0] for draws in ladder), shares
+    least, best = bound.best(shares, ladder)[0], shares
     for draws in ladder:
         # Start from the better of the last step's weights and the best so far.
         (before, *witness), shares = min(
-            ((bound.best(start, draws), start) for start in (shares, best)), key=lambda x: x[0][0]
+            ((bound.best(start, [draws]), start) for start in (shares, best)), key=lambda x: x[0][0]
         )
         if len(shares) == 1 or before > 4 * least:
             continue
@@ -127,7 +150,7 @@ def tune(pool: Pool, target: Target, vote: Vote, *, dense: bool = False) -> Tune
             options={"maxfun": 40, "ftol": 1e-5},
         )
         shares = softmax(found.x)
-        if (after := bound.best(shares, draws)[0]) < least:
+        if (after := bound.best(shares, [draws])[0]) < least:
             least, best = after, shares
     # The logistic refit of a neighbour starts from these weights, so they keep their scale.
     return Tuned(Vote(vote.columns, best * vote.weights.sum()), least)

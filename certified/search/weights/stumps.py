@@ -8,11 +8,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from certified.errors import InputError
 from certified.evidence.table import Array
 from certified.evidence.trees import Split, Tree, leaves_reached
 from certified.search.floats import Floats, log_of
-from certified.search.weights.pool import sampled_rows
+from certified.search.weights.pool import FEW_CLASSES, sampled_rows
 from certified.theorems.code_prior import split_at, tree_mass
+
+_BEST_CLASSES = 4
+# The side of each split that each row takes is held in memory, in four bytes.
+_MAX_SIDES = 2**31
 
 
 class StumpPool:
@@ -25,18 +30,23 @@ class StumpPool:
         rows = sampled_rows(len(labels), classes)
         features, self.labels, self.classes = features[rows], labels[rows], classes
         width = features.shape[1]
+        edges = [_edges(column, thresholds) for column in features.T]
+        if (count := sum(map(len, edges)) - width) * len(features) > _MAX_SIDES:
+            raise InputError(
+                f"{count:,} thresholds in all, on {len(features):,} rows, are past the limit of "
+                f"{_MAX_SIDES // len(features):,}; lower thresholds, or use fewer features"
+            )
         self._splits = [
             split
-            for feature in range(width)
-            for split in _splits(feature, features[:, feature], thresholds)
+            for feature, column in enumerate(features.T)
+            for split in _splits(feature, edges[feature], bool(np.isnan(column).any()))
         ] or [split_at(0, 0.0)]
         stumps = [Tree((split, 1, 0)) for split in self._splits]
-        self._left = np.array([leaves_reached(stump, features) for stump in stumps], np.float32)
+        sides = (leaves_reached(stump, features) for stump in stumps)
+        self._left: Array = np.fromiter(sides, np.dtype((np.float32, len(features))), len(stumps))
 
-        masses = np.array([log_of(tree_mass(stump, width, classes)) for stump in stumps])
-        log_masses = np.where(np.eye(classes, dtype=bool), -np.inf, masses[:, None, None])
-        np.fill_diagonal(log_masses[0], log_of(tree_mass(Tree((0,)), width, classes)))
-        self.log_masses: Floats = log_masses.ravel()
+        self._log_masses = np.array([log_of(tree_mass(s, width, classes)) for s in stumps])
+        self._constant_log_mass = log_of(tree_mass(Tree((0,)), width, classes))
 
     def tree(self, column: int) -> Tree:
         split, left, right = (int(part) for part in self._parts(np.array(column)))
@@ -46,28 +56,51 @@ class StumpPool:
         splits, left, right = self._parts(columns)
         return np.where(self._left[splits].T > 0, left, right)
 
-    def agreement(self, wishes: Floats) -> Floats:
+    def log_masses(self, columns: Array) -> Floats:
+        splits, left, right = self._parts(columns)
+        constant = np.where(splits == 0, self._constant_log_mass, -np.inf)
+        return np.where(left == right, constant, self._log_masses[splits])
+
+    def cheapest(self) -> int:
+        """A constant is cheaper than any stump."""
+        return 0
+
+    def batch(self, size: int) -> int:
+        """The next best stumps are near copies of the best."""
+        return 1
+
+    def agreement(self, wishes: Floats) -> tuple[Array, Floats]:
         left = (self._left @ wishes.astype(np.float32)).astype(float)
-        right = wishes.sum(axis=0) - left
-        return np.asarray(left[:, :, None] + right[:, None, :]).ravel()
+        sides = (left, wishes.sum(axis=0) - left)
+        # The two sides add up, so the best pairs of classes are among each side's best few.
+        few = self.classes if self.classes <= FEW_CLASSES else _BEST_CLASSES
+        picked = [np.sort(np.argpartition(-side, few - 1)[:, :few]) for side in sides]
+        left, right = (np.take_along_axis(*pair, 1) for pair in zip(sides, picked, strict=True))
+        halves = np.arange(len(left))[:, None] * self.classes + picked[0]
+        columns = halves[:, :, None] * self.classes + picked[1][:, None, :]
+        return columns.ravel(), (left[:, :, None] + right[:, None, :]).ravel()
 
     def _parts(self, columns: Array) -> tuple[Array, ...]:
         return np.unravel_index(columns, (len(self._splits), self.classes, self.classes))
 
 
-def _splits(feature: int, column: Array, count: int) -> list[Split]:
-    """The shortest threshold between each pair of neighbouring quantiles."""
+def _edges(column: Array, count: int) -> Array:
+    """Distinct quantiles, with at most `count` gaps between them."""
     with np.errstate(over="ignore"):
         values = column.astype(np.float32)
-    missing = np.isnan(values)
     finite = values[np.isfinite(values)]
     edges = np.unique(finite)
     if len(edges) > count + 1:
         edges = np.unique(np.quantile(finite, np.linspace(0, 1, count + 1), method="lower"))
+    return np.asarray(edges)
+
+
+def _splits(feature: int, edges: Array, missing: bool) -> list[Split]:
+    """The shortest threshold between each pair of neighbouring edges."""
     thresholds = [_shortest(*pair) for pair in pairwise(edges.tolist())]
-    sides = (False, True) if missing.any() else (False,)
+    sides = (False, True) if missing else (False,)
     splits = [split_at(feature, at, missing_left=side) for at in thresholds for side in sides]
-    return [*splits, split_at(feature, math.inf)] if missing.any() else splits
+    return [*splits, split_at(feature, math.inf)] if missing else splits
 
 
 def _shortest(low: float, high: float) -> float:
