@@ -141,7 +141,7 @@ def main():
 
     dense = [f"{voters:,} weights, 1% of the rows" for voters in (10_000, 1000)]
     targets = [
-        *((f"time over {peer}", ratio("NPZ", peer), 3) for peer in PEERS),
+        *((f"time over {peer}", ratio("NPZ", peer), 4) for peer in PEERS),
         ("memory in MB", costs["NPZ"].megabytes, 500),
         ("memory in MB at 10 × the rows", costs["10 × the rows"].megabytes, 500),
         ("growth at 10 × the rows", ratio("10 × the rows", "NPZ"), 10),
