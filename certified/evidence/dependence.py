@@ -6,6 +6,7 @@ warn.
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -137,6 +138,10 @@ def _unnamed_halves(features: Any) -> tuple[Keys, int] | None:
     if not matrix.ndim or not matrix.size:
         return None
     matrix = matrix.reshape(len(matrix), -1)
+    if matrix.dtype == object:
+        # Numbers are hashed much faster than their text.
+        with suppress(ValueError, TypeError, OverflowError):
+            matrix = matrix.astype(np.float64)
     if matrix.shape[1] == 1:
         return _halves([matrix[:, 0]])
     return halves_of_matrix(matrix), matrix.shape[1]
