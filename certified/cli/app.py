@@ -34,7 +34,23 @@ COMMANDS = {
 }
 
 
+def _without_type_names(parameters: list[Any]) -> list[Any]:
+    """Typer's help would show <bool> beside a switch, and <list[Path]> beside an argument."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", True):
+            parameter.display_type_rich = lambda ctx: None
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_type_names(super().get_params(ctx))
+
+
 class _LazyGroup(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_type_names(super().get_params(ctx))
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
@@ -48,7 +64,7 @@ class _LazyGroup(TyperGroup):
             return None, None, rest
         module = importlib.import_module(f"certified.cli.{name.replace('-', '_')}")
         single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-        single.command(name)(module.command)
+        single.command(name, cls=_Command)(module.command)
         return name, typer.main.get_command(single), rest
 
 

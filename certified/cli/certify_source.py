@@ -36,7 +36,7 @@ def certify_source(
         return _certify_model(source, source.model, seen_by, options), None
     settings, classes = read_settings(seen_by, **options), split_classes(source.classes)
     if are_summaries(source.paths):
-        merged = certify_summary_files(
+        return certify_summary_files(
             source.paths,
             settings,
             source.reading,
@@ -46,7 +46,6 @@ def certify_source(
             range=source.range,
             slack=source.slack,
         )
-        return merged, None
     table = read_table(source.paths[0], source.reading)
     weights = read_per_voter(source.weights, "weights", table, source.reading)
     prior = read_per_voter(source.prior, "prior", table, source.reading)

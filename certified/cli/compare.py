@@ -86,7 +86,7 @@ def command(
             slack,
         )
     else:
-        merged = certify_summary_files(
+        merged, _ = certify_summary_files(
             paths,
             comparison_settings(seen_by, delta, draws),
             reading,

@@ -18,7 +18,7 @@ from certified.settings import read_settings
 
 def command(
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="Where to write the certificate.")
+        Path, typer.Option("--output", "-o", metavar="CERT", help="Where to write the certificate.")
     ] = Path("mushroom-certificate.json"),
 ) -> None:
     """Boost a vote on the UCI mushroom data, certify it, and show how each step tightens it."""

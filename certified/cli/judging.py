@@ -1,14 +1,12 @@
 """The command's verdict: the verifier's, with the help that it needs for some files."""
 
-import shutil
-import sys
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from certified.errors import InputError
 from certified.readers import ReadOptions, tidy_copy
+from certified.readers.source import copy_pipe, is_pipe
 from certified.signals import scratch_folder
 from certified.verifier import Verdict, standalone, verify
 
@@ -38,11 +36,9 @@ class _Copies:
 
     def rereadable(self, file: Path) -> Path:
         """A pipe can be read only once, and two readers may need it."""
-        if str(file) != "-" and not file.is_fifo():
+        if not is_pipe(file):
             return file
-        pipe = nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb")
-        with pipe as stream, (copy := self.of(file)).open("wb") as target:
-            shutil.copyfileobj(stream, target)
+        copy_pipe(file, copy := self.of(file))
         return copy
 
     def named(self, message: str) -> str:

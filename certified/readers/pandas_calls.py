@@ -131,8 +131,8 @@ def _text_arguments(table: LabelledGrid, grid: Delimited, header: Row) -> Argume
     layout, arguments = table.layout, Arguments()
     if grid.delimiter != ",":
         arguments["sep"] = r"\s+" if grid.delimiter == " " else grid.delimiter
-    if grid.text._encoding not in (None, "utf-8"):
-        arguments["encoding"] = grid.text._encoding
+    if grid.text.encoding not in (None, "utf-8"):
+        arguments["encoding"] = grid.text.encoding
     has_row_names = layout.header[0] == "" and header.cells[0] != ""
     if has_row_names or (grid.delimiter == " " and header.cells[0] == "#"):
         # The header is one cell short after R's write.table, and one too long after savetxt.

@@ -5,12 +5,11 @@ import io
 import os
 import stat
 import sys
-import tempfile
 import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -18,6 +17,7 @@ from certified.caller import is_command
 from certified.errors import CertifiedError, InputError
 from certified.files import PathLike
 from certified.readers import limits
+from certified.signals import scratch_folder
 
 Format = Literal["text", "npz", "npy", "parquet", "xlsx"]
 
@@ -43,15 +43,13 @@ class Source:
         self.name = os.fspath(path)
         self._path = Path(path).absolute()
         with self._errors():
-            if is_standard_input(path):
-                self.name = "standard input"
-                if sys.stdin is None or sys.stdin.isatty():
-                    raise InputError("- stands for standard input, but nothing is piped into it")
-                self._copy(sys.stdin.buffer)
-            elif stat.S_ISFIFO(mode := self._path.stat().st_mode):
-                with self._path.open("rb") as pipe:
-                    self._copy(pipe)
-            elif not stat.S_ISREG(mode):
+            if is_pipe(path):
+                self.name = "standard input" if is_standard_input(path) else self.name
+                scratch = ExitStack()
+                weakref.finalize(self, scratch.close)
+                self._path = scratch.enter_context(scratch_folder()) / "pipe"
+                copy_pipe(path, self._path)
+            elif not stat.S_ISREG(mode := self._path.stat().st_mode):
                 what = "a folder" if stat.S_ISDIR(mode) else "not a file or a pipe"
                 raise InputError(f"cannot read {self.name}: it is {what}")
             self._state = _state(self._path.stat())
@@ -94,15 +92,6 @@ class Source:
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror or error}") from error
 
-    def _copy(self, pipe: IO[bytes]) -> None:
-        descriptor, name = tempfile.mkstemp(prefix="certified-")
-        weakref.finalize(self, Path(name).unlink, missing_ok=True)
-        with os.fdopen(descriptor, "wb") as copy:
-            while data := pipe.read(2**20):
-                copy.write(data)
-                limits.check(self.name, copy.tell(), limits.EXPANDED_BYTES, "bytes from a pipe")
-        self._path = Path(name)
-
     def _check_unchanged(self, stream: IO[bytes]) -> None:
         if _state(os.fstat(stream.fileno())) != self._state:
             raise InputError(f"{self.name} changed while it was being read")
@@ -140,6 +129,22 @@ class Source:
 
 def is_standard_input(path: PathLike) -> bool:
     return is_command.get() and os.fspath(path) == "-"
+
+
+def is_pipe(path: PathLike) -> bool:
+    return is_standard_input(path) or Path(path).is_fifo()
+
+
+def copy_pipe(path: PathLike, target: Path) -> None:
+    if is_standard_input(path) and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("- stands for standard input, but nothing is piped into it")
+    with (
+        nullcontext(sys.stdin.buffer) if is_standard_input(path) else Path(path).open("rb") as pipe,
+        target.open("wb") as copy,
+    ):
+        while data := pipe.read(2**20):
+            copy.write(data)
+            limits.check(os.fspath(path), copy.tell(), limits.EXPANDED_BYTES, "bytes from a pipe")
 
 
 def _state(status: os.stat_result) -> tuple[int, int]:

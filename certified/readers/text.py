@@ -36,14 +36,14 @@ class Text:
         with source.open_expanded() as stream:
             start = stream.read(4096)
         marked = next((name for mark, name in _MARKS if start.startswith(mark)), None)
-        self._encoding = marked or encoding or _unmarked_utf16(start)
+        self.encoding = marked or encoding or _unmarked_utf16(start)
         self._noted = False
 
     def pieces(self) -> Iterator[str]:
         """Each ends in a line feed, which stands for every kind of line end."""
-        errors = "strict" if self._encoding else "surrogateescape"
+        errors = "strict" if self.encoding else "surrogateescape"
         with self._source.open_expanded() as binary:
-            stream = io.TextIOWrapper(binary, self._encoding or "utf-8", errors)
+            stream = io.TextIOWrapper(binary, self.encoding or "utf-8", errors)
             try:
                 first = self._next_piece(stream).lstrip("\ufeff")
                 if "\0" in first:
@@ -56,7 +56,7 @@ class Text:
                     yield piece
             except UnicodeError as error:
                 raise InputError(
-                    f"{self.name} is not valid {self._encoding} text "
+                    f"{self.name} is not valid {self.encoding} text "
                     f"({getattr(error, 'reason', error)}); name its encoding with --encoding"
                 ) from None
             finally:

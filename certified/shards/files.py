@@ -55,8 +55,11 @@ def certify_summary_files(
     classes: Sequence[str] | None = None,
     range: object = None,
     slack: object = 0,
-) -> Certificate:
-    """The summaries already fix the weights, classes, range and slack; any given must agree."""
+) -> tuple[Certificate, tuple[str, ...] | None]:
+    """The certificate and the voters' names.
+
+    The summaries already fix the weights, classes, range and slack; any given must agree.
+    """
     if settings.fit_weights:
         raise InputError("--fit-weights needs the rows, and a summary holds none")
     whole = load_merged(files, same_prior=prior is None)
@@ -72,7 +75,8 @@ def certify_summary_files(
         _agree("range", larger_reading(range, "range"), coding.range)
     if slack is not None and read_slack(slack):
         _agree("slack", read_slack(slack), evidence.slack)
-    return certify_whole(whole, settings, prior and read_vector(prior, "prior", names, reading))
+    masses = prior and read_vector(prior, "prior", names, reading)
+    return certify_whole(whole, settings, masses), names
 
 
 def _agree(flag: str, given: object, summarised: object) -> None:

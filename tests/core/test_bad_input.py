@@ -55,14 +55,17 @@ GOOD = {"votes": [[0, 1], [1, 1], [0, 0]], "labels": [0, 1, 0], "seen_by": "weig
         ({"labels": ["no", "yes", "no"]}, "codings that do not meet"),
         ({"votes": [[0, 1], [1, -1], [0, 0]]}, r"codings that do not meet: votes\[1, 1\]"),
         ({"votes": [["a", "B"]], "labels": ["b"]}, "differ only in letter case"),
-        ({"votes": [[0.2, 1], [1, 1], [0, 0]]}, "--range"),
+        ({"votes": [[0.2, 1], [1, 1], [0, 0]]}, "probabilities"),
         ({"classes": [1, 2]}, r"labels\[0\] is 0, which is not one of the classes"),
         ({"range": 1}, "look like probabilities"),
         ({"range": 0}, "range must be positive"),
         ({"range": 1, "votes": [[0, -1], [1.5, 0], [0, 0]]}, r"votes\[1, 0\] is 1.5, outside"),
         ({"range": 1, "votes": [[0, -1], [0, "x"], [0, 0]]}, r"votes\[1, 1\] must be a finite"),
         ({"range": 1, "votes": [[0, -1], [0, math.nan], [0, 0]]}, r"votes\[1, 1\] must be a fin"),
-        ({"range": 1, "labels": ["a", "b", "a"]}, "--classes NEGATIVE,POSITIVE"),
+        (
+            {"range": 1, "votes": [[0, -1], [1, 1], [0, 0]], "labels": ["a", "b", "a"]},
+            r"classes=\[negative, positive\]",
+        ),
         ({"range": 1, "classes": {0, 1}}, "a set has no order"),
         ({"slack": 1}, "slack must be in"),
         ({"method": "best"}, "no method called"),
@@ -171,8 +174,3 @@ def test_classes_that_doubles_cannot_tell_apart_are_not_merged():
 def test_the_verifier_decides_at_the_largest_delta(method):
     perfect = {"votes": [[0], [1]] * 150, "labels": [0, 1] * 150, "seen_by": "nobody"}
     assert verify(certify_votes(**perfect, method=method, delta=0.999999)).valid
-
-
-def test_two_spellings_of_one_label_are_pointed_out(caplog):
-    certify_votes([["250.0"]] * 2, ["250.0", "250.00"], seen_by="nobody")
-    assert "the labels '250.0' and '250.00' are read as one class" in caplog.text

@@ -144,6 +144,7 @@ def test_list_shows_the_whole_catalogue(run):
 def test_every_command_has_help(run, name):
     outcome = run(name, "--help")
     assert outcome.code == 0 and f"certified {name}" in outcome.out
+    assert not re.search(r"<(bool|str|int|path|list)", outcome.out + run("--help").out)
 
 
 def test_importing_loads_nothing_heavy():

@@ -162,3 +162,16 @@ def test_writing_leaves_the_signal_handlers_as_they_were():
     before = signal.getsignal(signal.SIGTERM)
     write_atomically("new.txt", "new")
     assert signal.getsignal(signal.SIGTERM) is before
+
+
+@posix
+def test_being_stopped_while_reading_a_pipe_leaves_no_copy(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "certified", "certify", "-", "--seen-by", "nobody"]
+    variables = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=variables) as process:
+        # This is more than a pipe holds, so it returns only once the copy has begun.
+        process.stdin.write(b"label,a\n" * 100_000)
+        assert any(scratch.iterdir())
+        process.terminate()
+    assert process.returncode == 128 + signal.SIGTERM and not any(scratch.iterdir())
