@@ -26,7 +26,7 @@ def evaluate(
         digits,
         side=theorem.side,
         witness=witness,
-        effort=effort_of(theorem, values),
+        effort=lambda bits: effort_of(theorem, values)(bits),
     )
 
 

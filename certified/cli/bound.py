@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from certified.cli.percentages import without_percent
-from certified.evaluation import complete, evaluate
-from certified.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound
+from certified.evaluation import complete, effort_of, evaluate
+from certified.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
 from certified.exact.rounding import exact_text
 from certified.theorems.catalogue import CATALOGUE, find
-from certified.theorems.theorem import Theorem
+from certified.theorems.theorem import Theorem, Values
 
 
 def command(
@@ -54,18 +54,15 @@ def command(
     theorem = find(name)
     for item in theorem.inputs:
         inputs[item.keyword] = without_percent(inputs[item.keyword], item.name)
-    if second_opinion:
-        from certified.crosschecking.oracle.opinion import check_digits
-
-        check_digits(digits)
     if margins is not None:
         from certified.readers import read_vector
 
         inputs["margins"] = read_vector(margins, "margins", None)
+    values = _for_second_opinion(theorem, inputs, digits) if second_opinion else None
     bound = evaluate(theorem, inputs, digits)
     fields = {"bound": theorem.name, **bound.to_dict()}
-    if second_opinion:
-        fields["second_opinion"] = _confirm(theorem, inputs, bound, digits)
+    if values is not None:
+        fields["second_opinion"] = _confirm(theorem, values, bound, digits)
     if as_json:
         print(json.dumps(fields, indent=2))
         return
@@ -77,11 +74,23 @@ def command(
         print("note: a bound of 1 is vacuous: it holds for every classifier", file=sys.stderr)
 
 
-def _confirm(theorem: Theorem, inputs: dict[str, Any], bound: Bound, digits: int) -> str:
+def _for_second_opinion(theorem: Theorem, inputs: dict[str, Any], digits: int) -> Values:
+    """All of the exact inputs, unless a second opinion on them would take too long."""
+    from certified.crosschecking.oracle.opinion import check_digits
+    from certified.exact.precision import check_effort
+
+    check_digits(read_digits(digits))
+    values, _ = complete(theorem, inputs)
+    effort = effort_of(theorem, values)
+    # mpmath takes about four times as long again as Arb.
+    check_effort(lambda bits: 5 * effort(bits), digits)
+    return values
+
+
+def _confirm(theorem: Theorem, values: Values, bound: Bound, digits: int) -> str:
     """The second opinion's value. If it is not enclosed, the command ends with no result."""
     from certified.crosschecking.oracle.opinion import second_opinion
 
-    values, _ = complete(theorem, inputs)
     opinion = second_opinion(theorem.name, values, bound.lower, bound.upper, digits)
     if not opinion.inside:
         print(

@@ -19,6 +19,8 @@ MAX_BITS = 2**21
 # Working precision beyond the accuracy that series and root finders aim for.
 _SPARE_BITS = 60
 _SPARE_DIGITS = 3
+# Up to here nothing is refused, so an ordinary call does not pay for an estimate.
+_ORDINARY_BITS = 256
 
 _lock = threading.RLock()
 
@@ -87,15 +89,25 @@ def enclose(
                 if ceiling is not None and upper > ceiling:
                     upper = Fraction(ceiling)
                 return max(lower, Fraction(0)), upper
-    if not bits:
-        raise InputError(
-            f"{option('digits')} must be at most {_most_digits(effort, digits)} for these inputs, "
-            f"not {digits}: more would pass the limit of about {MAX_SECONDS} seconds of work"
-        )
+    check_effort(effort, digits)
     raise PrecisionError(
         f"{digits} digits were not reached with {bits} bits of precision, which is the limit for "
         "these inputs"
     )
+
+
+def check_effort(effort: Effort, digits: int) -> None:
+    """Refuse digits for which every precision costs too much."""
+
+    def refused(count: int) -> bool:
+        return not any(_precisions(count, effort))
+
+    if refused(digits):
+        most = bisect_left(range(1, digits), True, key=refused)
+        raise InputError(
+            f"{option('digits')} must be at most {most} for these inputs, not {digits}: more would "
+            f"pass the limit of about {MAX_SECONDS} seconds of work"
+        )
 
 
 def first_bits(digits: int) -> int:
@@ -112,14 +124,9 @@ def _precisions(digits: int, effort: Effort) -> Iterator[int]:
     bits = first_bits(digits)
     while bits <= MAX_BITS:
         # A higher precision can cost less, where it lets Arb change its method.
-        if effort(bits) <= MAX_SECONDS:
+        if bits <= _ORDINARY_BITS or effort(bits) <= MAX_SECONDS:
             yield bits
         bits *= 2
-
-
-def _most_digits(effort: Effort, refused: int) -> int:
-    counts = range(1, refused)
-    return bisect_left(counts, True, key=lambda digits: not any(_precisions(digits, effort)))
 
 
 def _is_narrow(value: arb, accuracy: int) -> bool:

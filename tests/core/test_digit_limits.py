@@ -128,6 +128,7 @@ def test_rounding_to_endless_places_is_refused():
     [
         ("bound exact-moment --risk 0.1 --kl 1 --samples 1e9 --digits 20000", "--digits must be"),
         ("bound binomial --errors 3 --samples 9 --digits 1001 --second-opinion", "up to 1000"),
+        ("bound binomial --errors 1e8 --samples 1e9 --digits 1000 --second-opinion", "at most"),
         ("vectors exact-moment --digits 1000 --where samples=1e9", "10 minutes"),
         ("vectors binomial-tail --digits 1001", "--digits must be from 1 to 1000"),
     ],
