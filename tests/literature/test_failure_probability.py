@@ -1,9 +1,10 @@
 """On distributions whose true error is known, the exact chance of a false claim is at most δ.
 
-Each setting is also tried on a bound with a known flaw, to show that it can tell the difference.
+Each check is run again with a fault planted in the product, and must then fail.
 """
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -18,7 +19,9 @@ from certified.evidence.summary import GRID, Summary
 from certified.evidence.weights import DeclaredPosterior, Posterior, read_prior, read_weights
 from certified.exact.bound import bound_of
 from certified.methods import Event, prove
+from certified.theorems.dirichlet_margin import dirichlet_margin
 from tests.literature import oracles
+from tests.planting import FREE_MENU, NO_DIVERGENCE, changing, misreading, planted, scaled
 
 DELTA = Fraction(1, 4)
 NAMES = [
@@ -58,6 +61,13 @@ def chance_too_low(bound_at, rows=ROWS, candidates=1):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_vote_whose_errors_are_all_ties(name, good):
     assert chance_too_low(partial(vote_bound, name, rows=60, good=good), 60) <= DELTA
+    # The bound rises with the errors, so it fails too often just if it fails at this quantile.
+    rows = 10**8
+    errors = int(stats.binom.ppf(float(DELTA), rows, float(TRUTH)))
+    assert vote_bound(name, errors, rows, good=good) >= TRUTH
+    tight = good == GRID and name in NAMES[:5]
+    with planted(scaled("0.995" if tight else "0.4")):
+        assert vote_bound(name, errors, rows, good=good) < TRUTH
 
 
 @pytest.mark.parametrize("name", NAMES[:5])
@@ -71,19 +81,26 @@ def test_that_setting_is_tight_so_a_wrong_constant_would_show(name):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "c-bound-joint"])
-@pytest.mark.parametrize("good", [GRID, 3 * GRID // 4])
-def test_slack_covers_the_rows_that_it_may_turn(name, good):
-    assert vote_bound(name, 3 * 10**5, 10**6, good=good, slack=Fraction(1, 4)) > TRUTH
+def test_slack_covers_the_rows_that_it_may_turn(name):
+    slack = Fraction(1, 4)
+
+    def least():
+        goods = (GRID, 3 * GRID // 4)
+        return min(vote_bound(name, 3 * 10**5, 10**6, good=good, slack=slack) for good in goods)
+
+    assert least() > TRUTH
+    without_slack = partial(replace, slack=Fraction(0))
+    with planted(changing(PROVERS.get(name, prove), "event", without_slack)):
+        assert least() < TRUTH
 
 
 @pytest.mark.parametrize("name", NAMES[:6])
 def test_choosing_the_luckiest_of_many_votes_is_paid_for(name):
-    def chance(kl):
-        chosen = partial(vote_bound, name, posterior=DeclaredPosterior(Fraction(kl)))
-        return chance_too_low(chosen, candidates=1e40)
-
-    assert chance(math.log(1e40) + 1e-9) <= DELTA
-    assert chance(0) > DELTA
+    posterior = DeclaredPosterior(Fraction(math.log(1e40) + 1e-9))
+    chosen = partial(vote_bound, name, posterior=posterior)
+    assert chance_too_low(chosen, candidates=1e40) <= DELTA
+    with planted(*NO_DIVERGENCE):
+        assert chance_too_low(chosen, candidates=1e40) > DELTA
 
 
 @pytest.mark.parametrize(
@@ -97,20 +114,22 @@ def test_choosing_the_luckiest_of_many_votes_is_paid_for(name):
     ids=["catoni", "lambda", "quadratic", "monte-carlo"],
 )
 def test_choosing_the_luckiest_of_many_voters_is_paid_for(bound):
-    def chance(kl):
-        return chance_too_low(lambda k: bound(Fraction(k, ROWS), kl, ROWS, DELTA), ROWS, 10**6)
+    def chosen(errors):
+        return bound(Fraction(errors, ROWS), math.log(10**6) + 1e-9, ROWS, DELTA)
 
-    assert chance(math.log(10**6) + 1e-9) <= DELTA
-    assert chance(0) > DELTA
+    assert chance_too_low(chosen, ROWS, 10**6) <= DELTA
+    with planted(misreading(kl=Fraction(0))):
+        assert chance_too_low(chosen, ROWS, 10**6) > DELTA
 
 
 def test_monte_carlo_pays_for_the_predictors_that_it_draws():
     # A drawn predictor is always right or always wrong, so the draws are the only luck.
-    def chance(bound):
-        return chance_too_low(lambda k: bound(Fraction(k, 60), 0, 10**6, "1e-6"), 60)
+    def bound_at(errors):
+        return bounds.monte_carlo(Fraction(errors, 60), 0, 10**6, "1e-6", 60, DELTA)
 
-    assert chance(partial(bounds.monte_carlo, predictors=60, sampling_delta=DELTA)) <= DELTA
-    assert chance(bounds.maurer) > DELTA
+    assert chance_too_low(bound_at, 60) <= DELTA
+    with planted(misreading(predictors=10**6)):
+        assert chance_too_low(bound_at, 60) > DELTA
 
 
 def always_wrong(weights, rows=10**6):
@@ -125,6 +144,8 @@ def test_the_dirichlet_tail_has_the_exponent_two_and_not_four():
     assert flawed == pytest.approx(0.995, abs=0.001)
     risk = stats.beta.cdf(0.5 + 1e-4 * 5000**0.822, 49.99, 50.01)
     assert bounds.dirichlet_margin(risk, 0, 10**6, "0.05", 100, 822).lower == 1
+    with planted(changing(dirichlet_margin, "concentration", lambda k: 2 * k + 1)):
+        assert bounds.dirichlet_margin(risk, 0, 10**6, "0.05", 100, 822).upper < 1
     assert {bound.lower for bound in always_wrong(["0.4999", "0.5001"]).bounds.values()} == {1}
 
 
@@ -138,6 +159,9 @@ def test_a_weight_of_zero_does_not_return_the_training_error(rest):
     assert found.errors == 0
     assert found.bounds["dirichlet-margin"].lower == 1
     assert min(found.bounds.values()) > 0.5
+    with planted(*NO_DIVERGENCE, FREE_MENU):
+        unpaid = compare(votes, labels, [1] + [rest] * (2**10 - 1), seen_by="weights")
+        assert unpaid.bounds["sharp"] < 0.5
 
 
 def test_weights_that_sum_to_two_keep_the_factor_two():
