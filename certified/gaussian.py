@@ -8,6 +8,7 @@ import numpy as np
 from certified.errors import InputError
 from certified.evidence.table import Array, as_array
 from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
+from certified.exact.effort import of_logarithms
 from certified.exact.numbers import to_fraction
 from certified.inequalities.gaussian import Coordinate, gaussian_divergence
 
@@ -38,7 +39,8 @@ def gaussian_kl(
             block = differ[start : start + _BLOCK]
             yield from zip(*(column[block].tolist() for column in columns), strict=True)
 
-    return bound_of(lambda: gaussian_divergence(coordinates()), digits, ceiling=None)
+    effort = of_logarithms(len(differ))
+    return bound_of(lambda: gaussian_divergence(coordinates()), digits, ceiling=None, effort=effort)
 
 
 def _read(values: object, name: str) -> Array:

@@ -1,4 +1,4 @@
-"""Being stopped from outside without leaving scratch files behind."""
+"""Being stopped from outside: promptly, and without leaving scratch files behind."""
 
 import signal
 import threading
@@ -34,10 +34,20 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _swap(old: object, new: "signal._HANDLER") -> None:
+@contextmanager
+def killed_by_ctrl_c() -> Iterator[None]:
+    """For work with nothing to clean up, which may spend long in one call to Arb."""
+    _swap(signal.default_int_handler, signal.SIG_DFL, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        _swap(signal.SIG_DFL, signal.default_int_handler, [signal.SIGINT])
+
+
+def _swap(old: object, new: "signal._HANDLER", stops: list[signal.Signals] = _STOPS) -> None:
     """A program's own handlers stay as they are, and only the main thread may set any."""
     if threading.current_thread() is threading.main_thread():
-        for stop in _STOPS:
+        for stop in stops:
             if signal.getsignal(stop) is old:
                 signal.signal(stop, new)
 

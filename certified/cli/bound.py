@@ -8,14 +8,17 @@ from typing import Annotated, Any
 
 import typer
 
+from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
 from certified.evaluation import complete, effort_of, evaluate
 from certified.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
 from certified.exact.rounding import exact_text
+from certified.signals import killed_by_ctrl_c
 from certified.theorems.catalogue import CATALOGUE, find
 from certified.theorems.theorem import Theorem, Values
 
 
+@killed_by_ctrl_c()
 def command(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name from `certified list`.")],
     digits: Annotated[
@@ -26,9 +29,7 @@ def command(
             " large counts make them slow.",
         ),
     ] = DEFAULT_DIGITS,
-    as_json: Annotated[
-        bool, typer.Option("--json", metavar="", help="Print both ends of the enclosure as JSON.")
-    ] = False,
+    as_json: Annotated[bool, json_flag("Print both ends of the enclosure as JSON.")] = False,
     margins: Annotated[
         Path | None,
         typer.Option(
@@ -40,7 +41,6 @@ def command(
         bool,
         typer.Option(
             "--second-opinion",
-            metavar="",
             help="Evaluate it again in mpmath, by another method. Exits with 1 if they disagree.",
         ),
     ] = False,

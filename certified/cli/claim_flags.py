@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from certified.cli.percentages import without_percent
 from certified.errors import InputError
 from certified.evidence.table import Table
 from certified.readers import ReadOptions, read_vector
@@ -22,7 +23,13 @@ SeenBy = Annotated[
     ),
 ]
 Delta = Annotated[
-    str, typer.Option("--delta", metavar="δ", help="The probability that the claim fails.")
+    str,
+    typer.Option(
+        "--delta",
+        metavar="δ",
+        help="The probability that the claim fails.",
+        callback=lambda text: without_percent(text, "--delta"),
+    ),
 ]
 WeightsFile = Annotated[
     Path | None,

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from certified.cli.console import json_flag
 from certified.cli.input_flags import Where, read_pairs, read_where
 from certified.cli.read_flags import DecimalMark, Encoding, Sheet
 from certified.crosschecking import check
@@ -47,7 +48,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE.html", help="Write a page with a map of the error."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")] = False,
+    as_json: Annotated[bool, json_flag("Print JSON.")] = False,
     call: Annotated[
         str | None,
         typer.Option(

@@ -6,12 +6,15 @@ from typing import Annotated
 import typer
 
 from certified.cli.claim_flags import Delta
+from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
 from certified.exact.numbers import to_integer
 from certified.planning import plan
+from certified.signals import killed_by_ctrl_c
 from certified.theorems.inputs import DEFAULT_DELTA
 
 
+@killed_by_ctrl_c()
 def command(
     target: Annotated[
         str, typer.Option(metavar="B", help="The true error to certify, such as 0.05 or 5%.")
@@ -36,7 +39,7 @@ def command(
         ),
     ] = None,
     delta: Delta = DEFAULT_DELTA,
-    as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")] = False,
+    as_json: Annotated[bool, json_flag("Print JSON.")] = False,
 ) -> None:
     """Find how many hold-out rows certify a target error, or how many errors they allow.
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from certified.cli.console import json_flag, print_for_programs
 from certified.cli.input_flags import Where, read_where
 from certified.crosschecking.targets import find_target
 from certified.crosschecking.vectors import vectors
@@ -22,9 +23,7 @@ def command(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write to a .csv or .json file."),
     ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", metavar="", help="JSON in place of CSV.")
-    ] = False,
+    as_json: Annotated[bool, json_flag("JSON in place of CSV.")] = False,
     count: Annotated[int, typer.Option(metavar="N", help="The number of inputs.")] = 1000,
     digits: Annotated[
         int, typer.Option(metavar="N", help="Significant digits of the enclosures.")
@@ -44,6 +43,7 @@ def command(
         cells = ([" ".join(x) if isinstance(x, list) else x for x in row.values()] for row in rows)
         text = csv_text(list(rows[0]), cells)
     if output is None:
+        print_for_programs()
         sys.stdout.write(text)
     else:
         write_atomically(output, text)

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from certified.caller import worded
@@ -60,8 +61,6 @@ class Subject:
                 sent = replace(self, function=attrgetter(self.attribute)(sys.modules["__main__"]))
         if sent.function is None:
             return pickle.dumps(sent)
-        import cloudpickle  # type: ignore[import-untyped]
-
         home = inspect.getmodule(sent.function)
         registered = cloudpickle.list_registry_pickle_by_value()
         if home and _is_users(home) and home.__name__ not in registered:

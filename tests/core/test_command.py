@@ -133,6 +133,11 @@ def test_the_summary_names_the_columns_that_voted(run, columns, named):
     assert named in run("certify", "t.csv", "--seen-by", "nobody", "--json").err
 
 
+def test_delta_may_be_a_percentage(run, files):
+    outcome = run("certify", "votes.csv", "--seen-by", "nobody", "--delta", "2.5%", "--json")
+    assert json.loads(outcome.out)["claim"]["delta"] == "0.025"
+
+
 def test_list_shows_the_whole_catalogue(run):
     names = [line for line in run("list").out.splitlines() if re.fullmatch(r"[a-z-]+", line)]
     assert names == [*CATALOGUE, "sharp"]

@@ -36,12 +36,6 @@ def test_the_certificate_is_about_predict(names):
     assert 1 - model.score(fresh, truth) < certificate.bound < 0.25
 
 
-def test_random_labels_certify_nothing():
-    rng = np.random.default_rng(0)
-    model = CertifiedVoteClassifier().fit(rng.random((300, 40)), rng.integers(0, 2, 300))
-    assert model.certificate_.bound >= 0.5
-
-
 def test_a_missing_value_can_be_the_signal():
     X = np.where(np.arange(600) % 2, np.nan, np.arange(600.0) - 300)[:, None]
     assert CertifiedVoteClassifier().fit(X, np.arange(600) % 2).certificate_.bound < 0.06

@@ -175,3 +175,12 @@ def test_being_stopped_while_reading_a_pipe_leaves_no_copy(tmp_path):
         assert any(scratch.iterdir())
         process.terminate()
     assert process.returncode == 128 + signal.SIGTERM and not any(scratch.iterdir())
+
+
+def test_ctrl_c_kills_a_bound_at_once(run, monkeypatch):
+    """A handler in Python would wait for Arb to return."""
+    handlers, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr("builtins.print", lambda *_, **__: handlers.append(signal.getsignal(2)))
+    run("bound", "binomial", "--errors", "1", "--samples", "9")
+    assert handlers == [signal.SIG_DFL]
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
