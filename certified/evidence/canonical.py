@@ -28,7 +28,8 @@ def row_bytes(chunk: CodedChunk, coding: Coding) -> bytes | memoryview:
         values, indices = chunk.votes.distinct()
         lines = np.array([_line(value) for value in values], dtype=object).take(indices)
         return b"".join(
-            label.tobytes() + b"".join(row) for label, row in zip(labels, lines, strict=True)
+            label.tobytes() + b"".join(row)
+            for label, row in zip(labels, lines.tolist(), strict=True)
         )
     cells = np.ascontiguousarray(votes).reshape(rows, -1).view(np.uint8)
     return np.concatenate([labels, cells], axis=1).reshape(-1).data
@@ -39,4 +40,9 @@ def json_digest(value: Any) -> str:
 
 
 def _line(value: Fraction) -> bytes:
-    return f"{exact_text(value.numerator)}/{exact_text(value.denominator)}\n".encode()
+    top, bottom = value.as_integer_ratio()
+    try:
+        return b"%d/%d\n" % (top, bottom)
+    except ValueError:
+        # Python refuses to print thousands of digits.
+        return f"{exact_text(top)}/{exact_text(bottom)}\n".encode()

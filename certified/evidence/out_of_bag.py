@@ -6,13 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from certified.errors import AssumptionError
+from certified.caller import option
+from certified.errors import AssumptionError, InputError
 from certified.evidence.table import SOFT_TOTAL, Array
 
 # Losses are rounded up to multiples of 1/_STEPS, so that the products of _ROWS rows add up exactly
 # in a float matrix product, and those of 2³¹ rows in int64.
 _STEPS = 2**16
 _ROWS = 2**20
+# Every pair has its counts, which at this size take gigabytes.
+_MAX_VOTERS = 2**14
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ class OutOfBag:
 def summarize_out_of_bag(voters: int, blocks: Iterable[tuple[Array, Array]]) -> OutOfBag:
     """For equal weights. A block is two rows × voters arrays: each voter's soft vote for the row's
     label, and whether it left the row out."""
+    advice = f"use rows that the model never saw, with {option('seen_by', 'nobody')}"
+    if voters > _MAX_VOTERS:
+        raise InputError(
+            f"out-of-bag bounds look at every pair of trees, so their limit is {_MAX_VOTERS:,} "
+            f"trees, not {voters:,}; use fewer, or {advice}"
+        )
     single = np.zeros(voters, dtype=np.int64)
     pairs, shared = np.zeros((2, voters, voters), dtype=np.int64)
     for on_label, left_out in blocks:
@@ -43,8 +52,7 @@ def summarize_out_of_bag(voters: int, blocks: Iterable[tuple[Array, Array]]) -> 
         first, second = np.argwhere(shared == 0)[0]
         raise AssumptionError(
             f"no row is out of bag for both tree {first} and tree {second}. Out-of-bag bounds need "
-            "more rows or a smaller max_samples; or use rows that the model never saw, with "
-            'seen_by="nobody".'
+            f"more rows or a smaller max_samples; or {advice}."
         )
     return OutOfBag(_mean(single * _STEPS, shared.diagonal()), _mean(pairs, shared))
 

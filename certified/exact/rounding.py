@@ -63,11 +63,11 @@ def format_directed(value: Fraction, spec: str, side: Side) -> str:
 
 def exact_text(value: Fraction | int) -> str:
     """Text that loses nothing: a decimal if there is one, and otherwise a fraction."""
+    if value.denominator == 1:
+        return _integer_text(value.numerator)
     digits = _decimal_digits(value)
     if digits is None:
         return f"{_integer_text(value.numerator)}/{_integer_text(value.denominator)}"
-    if value.denominator == 1:
-        return _integer_text(value.numerator)
     return to_text(value, digits, "upper")
 
 
@@ -84,7 +84,7 @@ def _decimal_digits(value: Fraction | int) -> int | None:
 
 
 def _integer_text(value: int) -> str:
-    if _is_large(value):
+    if value.bit_length() > LARGE_BITS:
         from certified.exact.large import integer_text
 
         return integer_text(value)

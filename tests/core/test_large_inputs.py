@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from certified import InputError, bounds, certify_votes, fit_weights, methods, quantities, summarize
 from certified.certificate import ledger
 from certified.evidence import capacity
+from certified.evidence.out_of_bag import summarize_out_of_bag
 from certified.evidence.weights import read_prior, read_weights
 from certified.exact.numbers import to_fraction
 from certified.exact.rounding import exact_text, to_decimal
@@ -117,6 +118,11 @@ def test_limits_on_a_whole_vector(monkeypatch):
         read_prior(["1e-10000"] * 3, 3)
     with pytest.raises(InputError, match="limit of 64 MiB"):
         capacity.check_support(read_weights([1] + [2**11_000] * 21_000))
+
+
+def test_too_many_trees_for_their_pairs():
+    with pytest.raises(InputError, match="limit is 16,384 trees"):
+        summarize_out_of_bag(10**6, [])
 
 
 def test_too_many_voters_are_refused_before_any_row_is_read():

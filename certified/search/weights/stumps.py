@@ -15,7 +15,6 @@ from certified.search.floats import Floats, log_of
 from certified.search.weights.pool import FEW_CLASSES, sampled_rows
 from certified.theorems.code_prior import split_at, tree_mass
 
-_BEST_CLASSES = 4
 # The side of each split that each row takes is held in memory, in four bytes.
 _MAX_SIDES = 2**31
 
@@ -73,7 +72,7 @@ class StumpPool:
         left = (self._left @ wishes.astype(np.float32)).astype(float)
         sides = (left, wishes.sum(axis=0) - left)
         # The two sides add up, so the best pairs of classes are among each side's best few.
-        few = self.classes if self.classes <= FEW_CLASSES else _BEST_CLASSES
+        few = min(self.classes, FEW_CLASSES)
         picked = [np.sort(np.argpartition(-side, few - 1)[:, :few]) for side in sides]
         left, right = (np.take_along_axis(*pair, 1) for pair in zip(sides, picked, strict=True))
         halves = np.arange(len(left))[:, None] * self.classes + picked[0]
