@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from certified.certificate.certificate import Certificate
+from certified.exact.defaults import own_arithmetic
 from certified.exact.numbers import Number
 from certified.models.routes import certify_model, predict_certified
 from certified.theorems.inputs import DEFAULT_DELTA
@@ -11,6 +12,7 @@ from certified.theorems.inputs import DEFAULT_DELTA
 __all__ = ["certify", "predict"]
 
 
+@own_arithmetic
 def certify(
     model: Any,
     X: Any,

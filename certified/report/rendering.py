@@ -8,10 +8,12 @@ from markupsafe import Markup
 
 from certified.certificate import wording
 from certified.certificate.wording import Document
+from certified.exact.defaults import own_arithmetic
 from certified.report import charts, facts, gap
 from certified.verifier import Verdict
 
 
+@own_arithmetic
 def render(template: str, document: Document, verdict: Verdict, file_name: str = "") -> str:
     """Unless the verdict is valid, the templates quote the document and work nothing out of it."""
     helpers = {"wording": wording, "charts": charts, "facts": facts, "gap": gap}

@@ -156,7 +156,7 @@ def certificate_shape() -> Json:
 
 
 def shaped(value: Any, shape: Any, place: str) -> Any:
-    """A copy of the value, if it has the shape. Protocol Buffers write 1.0, which becomes 1."""
+    """The value, if it has the shape. Protocol Buffers write 1.0, which becomes 1."""
 
     def expect(condition: bool, what: str) -> None:
         if not condition:
@@ -164,7 +164,7 @@ def shaped(value: Any, shape: Any, place: str) -> Any:
 
     if isinstance(shape, str):
         expect(LEAVES[shape](value), f"be {shape}")
-        return int(value) if shape == INTEGER else value
+        return int(value) if shape == INTEGER else [*map(int, value)] if shape == BIN else value
     if isinstance(shape, set):
         expect(isinstance(value, str) and value in shape, f"be one of {', '.join(sorted(shape))}")
         return value
@@ -174,8 +174,8 @@ def shaped(value: Any, shape: Any, place: str) -> Any:
         return shaped(value, shape[0] if LEAVES[shape[0]](value) else shape[1], place)
     if isinstance(shape, list):
         expect(isinstance(value, list), "be a list")
-        if shape == [BIN] and all(map(LEAVES[BIN], value)):
-            return [[int(b), int(rows)] for b, rows in value]
+        if shape == [BIN] and are_plain_bins(value):
+            return value
         return [shaped(item, shape[0], f"{place}[{index}]") for index, item in enumerate(value)]
     expect(isinstance(value, dict), "be an object")
     fields, copy = {name.rstrip("?"): inner for name, inner in shape.items()}, {}
@@ -185,6 +185,14 @@ def shaped(value: Any, shape: Any, place: str) -> Any:
     for name in shape:
         expect(name.endswith("?") or name in value, f"have the field {name!r}")
     return copy
+
+
+def are_plain_bins(pairs: list[Any]) -> bool:
+    """A short cut, since a certificate may have a million bins."""
+    if set(map(type, pairs)) != {list} or set(map(len, pairs)) != {2}:
+        return False
+    numbers = list(chain.from_iterable(pairs))
+    return set(map(type, numbers)) == {int} and max(map(abs, numbers)) < 2**53
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> Json:

@@ -120,12 +120,7 @@ def spelt_out(result):
     return str(result), repr(result), getattr(result, "to_dict", dict)()
 
 
-UNGUARDED = pytest.mark.xfail(strict=True, reason="`render` and `certify` lack `own_arithmetic`")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=UNGUARDED) if n in ("report", "linear") else n for n in CALLS]
-)
+@pytest.mark.parametrize("name", CALLS)
 def test_the_callers_settings_change_nothing_and_are_kept(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # First, so that no cache filled under the usual settings hides a fault.
