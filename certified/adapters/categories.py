@@ -77,6 +77,22 @@ def warn_of_unknown_cells(model: Fitted, rows: Rows) -> None:
             _warn(name, cells, known, count_rows(rows))
 
 
+def refuse_numbers_for_text(model: Fitted, rows: Rows) -> None:
+    """The library's own complaint would name neither the column nor the cause."""
+    found = []
+    with suppress(Exception):
+        found = [
+            (name, str(known[0]))
+            for name, cells, known in _encoded_columns(model.model, rows)
+            if isinstance(known[0], str) and all(isinstance(cell, int | float) for cell in cells)
+        ]
+    for name, example in found:
+        raise InputError(
+            f"column {name!r} holds numbers, but the model knows it as text such as {example!r}. "
+            "pandas reads digits in a text file or a workbook as numbers; use Parquet or Python"
+        )
+
+
 def _is_categorical(column: Any) -> bool:
     return hasattr(column.dtype, "categories")
 

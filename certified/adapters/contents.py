@@ -1,6 +1,7 @@
 """The objects inside a model, however it nests them."""
 
 from collections.abc import Iterator
+from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -21,6 +22,9 @@ def objects_in(root: object) -> Iterator[Any]:
             waiting += list(value.flat) if value.dtype == object else []
         elif isinstance(value, dict | list | tuple):
             waiting += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, partial):
+            # Asking for its __dict__ would create one, and so change the model's digest.
+            waiting += [value.args, value.keywords]
         else:
             yield value
             waiting += getattr(value, "__dict__", {}).values()

@@ -8,7 +8,7 @@ import hashlib
 import json
 import pickle
 from contextlib import suppress
-from types import BuiltinFunctionType, FunctionType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -112,6 +112,8 @@ def _parts(value: Any) -> Any:
         name = getattr(value, "__qualname__", value.__name__)
         if "<" in name and not isinstance(value, type):
             raise TypeError("a local function has no name by which to find it")
+        if not isinstance(getattr(value, "__self__", None), ModuleType | type | None):
+            raise TypeError("a bound method's name says nothing of its object")
         return [getattr(value, "__module__", None), name]
     if content := _boosted_content(value):
         return [content, getattr(value, "classes_", None)]

@@ -25,14 +25,18 @@ def checked_rows(features: object) -> Rows:
     if not sized or not hasattr(rows, "__getitem__"):
         raise InputError(
             "X must be an array, a sparse matrix, a data frame or a list, "
-            f"not a {type(features).__name__}"
+            f"not of the type {type(features).__name__}"
         )
+    if hasattr(rows, "dask") and not isinstance(rows.shape[0], int):
+        raise InputError("X is a Dask collection of unknown length; pass X.compute()")
     if count_rows(rows) == 0:
         raise InputError("X has no rows")
     return rows
 
 
 def checked_labels(labels: object, rows: Rows) -> Array:
+    # Labels are small, and their index must be at hand to compare with that of the rows.
+    labels = labels.compute() if hasattr(labels, "dask") else labels  # type: ignore[attr-defined]
     vector = as_array(labels, "y")
     if vector.ndim == 2 and vector.shape[1] == 1:
         vector = vector[:, 0]

@@ -111,7 +111,7 @@ def _with_model(document: dict[str, Any], given: Inspection, model: Path) -> Ver
     if len(given.evidence) > 1:
         raise InputError("with --model, --evidence takes one file of features and labels")
     verdict = verify(document, model=model, no_limit=given.no_limit)
-    if verdict.status == "invalid" or not verdict.checked:
+    if verdict.status == "invalid" or not verdict.checked or "source" not in document["model"]:
         return verdict
 
     from certified.cli.verify_model import with_loaded_model

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from certified.adapters.fingerprint import fingerprint
 from certified.adapters.fitted import Fitted, fitted
 from certified.adapters.saved import load_model, read_bytes
 from certified.cli.certify_model import rows_and_labels
@@ -37,8 +38,9 @@ def with_loaded_model(
         raise
     shown = {standalone.CONTENT} | ({standalone.BYTES} if same_file else set())
     found = compare_source(loaded, source)
-    if found.difference and same_file and loaded.version != source["version"]:
-        # Another version of the library may hold the same file's content in other fields.
+    # Another version of the library may hold the same file's content in other fields.
+    comparable = loaded.version == source["version"] and fingerprint(loaded.model)
+    if found.difference and same_file and not comparable:
         shown.remove(standalone.CONTENT)
         found = compare_source(loaded, {key: source[key] for key in source if key != "digest"})
     verdict = replace(of_bytes, depth="arithmetic" if data is None else "evidence")
@@ -46,7 +48,7 @@ def with_loaded_model(
         return replace(verdict, status="invalid", reason=f"{model} {found.difference.rstrip('.')}.")
     checked, reason = [*verdict.checked], standalone.FROM_SUMMARY
     if standalone.CONTENT in shown:
-        checked.append(f"The saved model has the certified content. {_BY_US}")
+        checked.append(f"The saved model has the stated type, classes and content digest. {_BY_US}")
     if data is not None:
         if difference := _difference_on(data, reading, found.model, document):
             return replace(verdict, status="invalid", reason=f"{difference.rstrip('.')}.")

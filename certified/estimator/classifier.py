@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from certified.errors import InputError
 from certified.estimator import storage
 from certified.evidence.classes import read_classes
+from certified.evidence.dependence import warn_of_dependence
 from certified.evidence.table import Array
 from certified.evidence.trees import Tree, leaves_reached
 from certified.exact.defaults import own_arithmetic
@@ -43,8 +44,10 @@ class CertifiedVoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     def fit(self, X: Any, y: Any) -> Self:
         settings = read_settings("model", delta=self.delta)
         voters, thresholds = self._count("max_voters"), self._count("thresholds")
+        given = X, y
         X, y = validate_data(self, X, y, **_FEATURES)
         check_classification_targets(y)
+        warn_of_dependence(*given)
         classes, labels = np.unique(y, return_inverse=True)
         names = read_classes(classes, real=False)
         trees, weights = [Tree((0,))], [1]

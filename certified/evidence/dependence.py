@@ -47,8 +47,9 @@ def warn_of_dependence(features: Any, labels: Any = None) -> None:
     if found is not None and (copies := _unexplained_copies(*found)):
         _warn(
             f"{copies:,} of the {len(found[0]):,} rows repeat the features of another row, far "
-            "more than chance explains. If they are copies, as after oversampling or a join, they",
-            "Keep one row per example",
+            "more than chance explains, unless columns are derived from one another. If they are "
+            "copies, as after oversampling or a join, they",
+            "Only then keep one row per example",
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from certified.adapters.categories import warn_of_unknown_cells
+from certified.adapters.categories import refuse_numbers_for_text, warn_of_unknown_cells
 from certified.adapters.dispatch import vote_of_members, vote_of_trees
 from certified.adapters.fingerprint import fingerprint
 from certified.adapters.fitted import (
@@ -77,7 +77,11 @@ def certify_model(
     # A first predict may change a model's state. A file has the state before, and a model that
     # is saved later has the state after.
     saved = describe() if file else None
-    check_row_by_row(model, rows)
+    try:
+        check_row_by_row(model, rows)
+    except InputError:
+        refuse_numbers_for_text(model, rows)
+        raise
     source = saved or describe()
     _warn_of_unused_rounds(model)
     warn_of_unknown_cells(model, rows)

@@ -60,6 +60,7 @@ MAX_NUMBER_LENGTH = 4000
 MAX_ROWS = 10**12
 MAX_CLASSES = 2**16
 MAX_STEPS = 10**8
+HOLDERS = {"predicate": "an in-toto Statement", "certificate": "a saved classifier"}
 
 
 class Unreadable(ValueError):
@@ -231,8 +232,9 @@ def read_certificate(source: Any) -> Json:
                 document = parse_json(stream.read(MAX_BYTES + 1))
         else:
             document = source.to_dict() if hasattr(source, "to_dict") else source
-        if isinstance(document, dict) and "predicate" in document:
-            raise Unreadable("it is an in-toto Statement; save its predicate as a file")
+        for key, holder in HOLDERS.items():
+            if isinstance(document, dict) and key in document:
+                raise Unreadable(f"it is {holder}; save its {key} as a file")
         if not isinstance(document, dict) or document.get("format") != "certified-certificate":
             raise Unreadable('it is not an object whose format is "certified-certificate"')
         if (version := shaped(document.get("version"), INTEGER, "version")) != 1:
@@ -1193,8 +1195,9 @@ def check_evidence(certificate: Json, samples: Samples, files: Sequence[File], l
                 digest = shard_digest(layout, stream, label, listed, tally)
             require(digest in missing, "this shard was given twice")
         except (Invalid, *DAMAGE) as error:
-            if "source" in model and isinstance(error, NotVotes):
-                raise Undecided(f"{file} does not hold the votes ({error}). {RUN_IT}") from None
+            if isinstance(error, NotVotes) and ("source" in model or "features" in model):
+                hint = f". {RUN_IT}" if "source" in model else ""
+                raise Undecided(f"{file} does not hold the votes ({error}){hint}") from None
             if isinstance(error, Invalid):
                 raise Invalid(f"{file} is not the certificate's evidence: {error}") from None
             raise Unreadable(f"cannot read {file} as a table of votes: {error}") from None
@@ -1210,7 +1213,8 @@ def check_model_file(model: Json, file: File) -> None:
             digest = file_digest(stream, sha256).hexdigest()
     except OSError as error:
         raise Unreadable(f"cannot read {file}: {error.strerror}") from None
-    require("source" in model, "the certificate names no saved model")
+    if "source" not in model:
+        raise Undecided(f"the certificate names no saved model to compare {file} with")
     if digest != model["source"].get("file"):
         raise Undecided(f"{file} is not the file that was certified; its content was not compared")
 
@@ -1327,8 +1331,11 @@ def model_links(certificate: Json, shown: Collection[str]) -> Iterator[str]:
         yield "That the named model is the one that is deployed, and predicts each row by itself."
         if CONTENT not in shown:
             yield "That the named model has the type, classes and content digest that are stated."
-        elif BYTES not in shown and "file" in source:
-            yield "That the named file holds this same model: the one given has other bytes."
+        elif BYTES not in shown:
+            yield (
+                "That the given file holds the named model, as any named file does: its bytes "
+                "were not matched, and a content digest leaves out code and the order of a dict."
+            )
         if names := source.get("classes"):
             first = ", ".join(map(repr, names[:10])) + (" and so on" if names[10:] else "")
             yield f"That the deployed model's outputs stand for {first}, in this order."

@@ -79,3 +79,22 @@ def test_a_damaged_file_is_refused(fitted, tmp_path, change, message):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(InputError, match=message):
         CertifiedVoteClassifier.load(path)
+
+
+def test_copied_rows_get_a_warning(caplog):
+    X, y = sample(30, 0)
+    CertifiedVoteClassifier(max_voters=2).fit(X, y)
+    assert not caplog.text
+    CertifiedVoteClassifier(max_voters=2).fit(X.repeat(10, axis=0), y.repeat(10))
+    assert "270 of the 300 rows repeat" in caplog.text
+
+
+def test_its_features_and_its_file_are_undecided_and_not_invalid(tmp_path):
+    X, y = sample(100, 0)
+    model = CertifiedVoteClassifier(max_voters=2).fit(X, y)
+    model.save(saved := tmp_path / "model.json")
+    np.savez(rows := tmp_path / "rows.npz", votes=X, labels=y)
+    assert verify(model.certificate_, rows).status == "undecided"
+    assert verify(model.certificate_, model=saved).status == "undecided"
+    with pytest.raises(InputError, match="a saved classifier; save its certificate"):
+        verify(saved)

@@ -387,7 +387,7 @@ def test_bad_rows_and_labels_are_refused():
         (X, y[1:], {}, "300 rows but y has 299"),
         (X[:0], y[:0], {}, "no rows"),
         (pd.DataFrame(X), pd.Series(y)[::-1], {}, "different orders"),
-        ("rows.csv", y, {}, "not a str"),
+        ("rows.csv", y, {}, "of the type str"),
         (X, np.where(np.arange(300) == 5, np.nan, y), {}, "label of row 5"),
         (zoo.rows("nan")[0], y, {}, "cannot predict these rows.*NaN"),
         (X, y, {"weights": [1, 2]}, "2 values, but there are 6"),

@@ -146,7 +146,9 @@ def test_the_content_of_one_model_with_the_file_of_another(honest, exposed):
     other = honest(stump(slice(50)), "nobody")["model"]["source"]["file"]
     forgery = honest(stump(), "nobody")
     forgery["model"]["source"]["file"] = other
-    assert set(exposed(forgery, "the named file holds", ["content", "run"]).values()) == {"listed"}
+    assert set(exposed(forgery, "as any named file does", ["content", "run"]).values()) == {
+        "listed"
+    }
 
 
 def test_margins_that_are_not_the_posteriors(run, exposed):
@@ -160,7 +162,7 @@ def test_a_model_that_was_run_leaves_only_declarations_and_its_deployment(honest
     Path("c.json").write_text(json.dumps(honest(stump(), "model")))
     verdict = json.loads(run("verify", "c.json", "--json", *DEPTHS["run"]).out)
     assert verdict["status"] == "valid" and "DecisionTreeClassifier" in verdict["claim"]
-    for settled in ("forgery", "not run", "described trees", "content digest", "named file"):
+    for settled in ("forgery", "not run", "described trees", "content digest"):
         assert settled not in str(verdict["unchecked"])
 
 
