@@ -49,7 +49,8 @@ class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._shown:
             self._shown.add(message)
-            print(f"warning: {message}", file=sys.stderr, flush=True)
+            kind = "" if message.startswith("note: ") else "warning: "
+            print(kind + message, file=sys.stderr, flush=True)
 
 
 class _Closed(io.StringIO):
