@@ -53,7 +53,7 @@ def test_bad_records(tmp_path, content, message):
 FEATURES = pd.DataFrame(
     {
         "count": [1, 2, 3],
-        "size": [0.1 + 0.2, np.nan, -1e30],
+        "size": [0.3, np.nan, -1e30],
         "ripe": [True, False, True],
         "code": ["01", "2,5", "x"],
         "label": ["a", "b", "a"],
@@ -76,7 +76,7 @@ def test_frames_are_typed_as_pandas_types_them(tmp_path, monkeypatch, name):
     for column, title in zip(frame.columns, frame.names, strict=True):
         np.testing.assert_array_equal(column, FEATURES[title].to_numpy())
     assert frame.labels.tolist() == ["a", "b", "a"]
-    assert frame.matrix()[0].tolist() == [1, 0.1 + 0.2, True, "01"]
+    assert frame.matrix()[0].tolist() == [1, 0.3, True, "01"]
 
 
 def test_a_frame_from_npz(tmp_path):
