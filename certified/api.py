@@ -11,21 +11,18 @@ import numpy as np
 from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description, build_document, check_prior
 from certified.certificate.issuing import issue
+from certified.claims.study import Study
 from certified.errors import InputError
 from certified.evidence.coding import find_coding
+from certified.evidence.posterior import DeclaredPosterior, Posterior
 from certified.evidence.summarise import read_slack, summarise
 from certified.evidence.summary import Evidence
 from certified.evidence.table import Table, as_array, check_same_order, table_from_arrays
-from certified.evidence.weights import (
-    DeclaredPosterior,
-    Posterior,
-    read_prior,
-    read_weights,
-)
+from certified.evidence.weights import read_prior, read_weights
 from certified.exact.numbers import Number
 from certified.partitions import table_of
 from certified.reweighting import refit
-from certified.settings import METHODS, Settings, read_settings
+from certified.settings import METHODS, read_settings
 from certified.theorems.inputs import DEFAULT_DELTA, KL
 
 __all__ = ["METHODS", "certify_evidence", "certify_margins", "certify_table", "certify_votes"]
@@ -110,7 +107,7 @@ def certify_margins(
 
 def certify_table(
     table: Table,
-    settings: Settings,
+    settings: Study,
     weights: object = None,
     prior: object = None,
     classes: object = None,
@@ -134,7 +131,7 @@ def certify_table(
 def certify_evidence(
     evidence: Evidence,
     posterior: Posterior | DeclaredPosterior,
-    settings: Settings,
+    settings: Study,
     description: Description | None = None,
 ) -> Certificate:
     return issue(build_document(evidence, posterior, settings, description))

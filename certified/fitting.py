@@ -6,7 +6,7 @@ from typing import Any
 
 from certified.api import certify_table, table_posterior
 from certified.certificate.certificate import Certificate
-from certified.certificate.wording import reweighting_sentence
+from certified.claims.wording import reweighting_sentence
 from certified.evidence.capacity import check_support
 from certified.exact.numbers import Number
 from certified.partitions import table_of
@@ -23,7 +23,7 @@ class FittedWeights:
     before: Certificate
 
     def __str__(self) -> str:
-        change = reweighting_sentence(self.before.to_dict(), self.certificate.to_dict())
+        change = reweighting_sentence(self.before, self.certificate)
         return f"{self.certificate}\n\n{change}"
 
 

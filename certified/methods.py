@@ -9,15 +9,16 @@ from itertools import accumulate
 from flint import arb
 
 from certified.caller import option
+from certified.claims.study import MAX_DRAWS
 from certified.errors import AssumptionError
-from certified.evidence.summary import GRID, Summary
-from certified.evidence.weights import DeclaredPosterior, Posterior
+from certified.evidence.posterior import DeclaredPosterior, Posterior
+from certified.evidence.statistics import GRID, Summary
 from certified.exact.balls import ends
 from certified.exact.precision import working_precision
 from certified.exact.rounding import Side, exact_text
 from certified.inequalities.binomial_inverse import binomial_lower, binomial_upper
 from certified.search.averaging import search_margin
-from certified.settings import HOLD_OUT_METHODS, MARGIN_METHODS, MAX_DRAWS
+from certified.settings import HOLD_OUT_METHODS, MARGIN_METHODS
 from certified.theorems import menu
 from certified.theorems.averaging import options as draw_options
 from certified.theorems.catalogue import CATALOGUE
@@ -31,7 +32,7 @@ _JUST_BELOW = Fraction(1, 10**9)
 
 
 @dataclass(frozen=True)
-class Event:
+class Case:
     """One side of one claim, with its share of δ before the witness is paid for."""
 
     summary: Summary
@@ -48,11 +49,11 @@ class Proof:
     """A theorem's value at the witness found. Choosing it divided δ by `options`."""
 
     evaluate: Callable[[], arb | Fraction]
-    witness: dict[str, object] = field(default_factory=dict)
+    witness: Values = field(default_factory=dict)
     options: int = 1
 
 
-def prove(method: str, event: Event) -> Proof:
+def prove(method: str, event: Case) -> Proof:
     """Search for the witness of one of settings.METHODS."""
     if event.side == "lower" and method not in ("binomial", "sharp"):
         raise AssumptionError(f"{method} has no lower bound")
@@ -69,7 +70,7 @@ def prove(method: str, event: Event) -> Proof:
     )
 
 
-def _hold_out(method: str, event: Event) -> Proof:
+def _hold_out(method: str, event: Case) -> Proof:
     errors, rows = event.summary.errors, event.summary.rows
     if method != "binomial":
         return Proof(lambda: CATALOGUE[method].evaluate(Fraction(errors, rows), rows, event.delta))
@@ -81,7 +82,7 @@ def _hold_out(method: str, event: Event) -> Proof:
     return Proof(lambda: inverse(errors, rows, event.delta))
 
 
-def _sharp(event: Event) -> Proof:
+def _sharp(event: Case) -> Proof:
     from certified.search.sharp import best_witness
 
     theorem, searched = sharp, event.summary
@@ -101,7 +102,7 @@ def _sharp(event: Event) -> Proof:
     )
 
 
-def _at_a_margin(method: str, event: Event) -> Proof:
+def _at_a_margin(method: str, event: Case) -> Proof:
     if event.slack:
         raise AssumptionError(f"{method} does not allow for slack; use sharp")
     theorem, summary, posterior = CATALOGUE[method], event.summary, event.posterior

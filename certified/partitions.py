@@ -21,6 +21,7 @@ from certified.evidence.dependence import (
     warn_of_ids_among_votes,
 )
 from certified.evidence.ids import IdCounter
+from certified.evidence.posterior import Weights
 from certified.evidence.spellings import Spellings
 from certified.evidence.summarise import read_slack, summarise_coded
 from certified.evidence.summary import Evidence, merge
@@ -35,7 +36,6 @@ from certified.evidence.table import (
     check_shapes,
     table_from_arrays,
 )
-from certified.evidence.weights import Weights
 from certified.exact.numbers import shown
 from certified.extras import require
 

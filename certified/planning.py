@@ -8,8 +8,8 @@ from functools import cache
 from statistics import NormalDist
 
 from certified.caller import option
-from certified.certificate.ledger import CLAIM_DIGITS
-from certified.certificate.wording import confidence
+from certified.claims.version_1 import DIGITS
+from certified.claims.wording import confidence
 from certified.errors import InputError
 from certified.exact.balls import ball
 from certified.exact.bound import Bound, bound_of
@@ -62,10 +62,8 @@ class Plan:
         }
 
     def __str__(self) -> str:
-        target = to_percent(self.target, CLAIM_DIGITS, "upper")
-        claim = (
-            f"a true error of at most {target} at {confidence(exact_text(self.delta))} confidence"
-        )
+        target = to_percent(self.target, DIGITS, "upper")
+        claim = f"a true error of at most {target} at {confidence(self.delta)} confidence"
         rows = _counted(self.samples, "held-out row")
         if self.errors is None:
             least = to_percent(self.bound.upper, 4, "upper")
@@ -74,7 +72,7 @@ class Plan:
         lines = [f"With {allowed} on {rows}, you certify {claim}."]
         if self.power is not None and self.expected is not None:
             lines.append(
-                f"If the true error is {to_percent(self.expected, CLAIM_DIGITS, 'lower')}, the "
+                f"If the true error is {to_percent(self.expected, DIGITS, 'lower')}, the "
                 f"chance of that is at least {to_percent(self.power.lower, 3, 'lower')}."
             )
         return "\n".join([*lines, "Fix the number of rows before you look at any of them."])
@@ -97,7 +95,7 @@ def plan(
     """
     goal, level = Fraction(_TARGET.read(target)), Fraction(DELTA.read(delta))
     rate = None if expected is None else Fraction(_EXPECTED.read(expected))
-    test = _Test(Fraction(to_decimal(goal, CLAIM_DIGITS, "lower")) * _ROOM, level)
+    test = _Test(Fraction(to_decimal(goal, DIGITS, "lower")) * _ROOM, level)
     if samples is not None:
         if power is not None:
             raise InputError(
@@ -118,10 +116,10 @@ def plan(
         rows = _fewest_rows(test, rate, None if power is None else Fraction(_POWER.read(power)))
 
     errors = _first(lambda k: not test.passes(k, rows), math.floor(rows * goal)) - 1
-    bound = bound_of(lambda: binomial_upper(max(errors, 0), rows, level), CLAIM_DIGITS)
+    bound = bound_of(lambda: binomial_upper(max(errors, 0), rows, level), DIGITS)
     chance = None
     if rate is not None:
-        chance = bound_of(lambda: lower_tail(errors, rows, rate), CLAIM_DIGITS, side="lower")
+        chance = bound_of(lambda: lower_tail(errors, rows, rate), DIGITS, side="lower")
     stated = as_printed(target, "target"), as_printed(delta, "delta")
     return Plan(*stated, rate, rows, errors if errors >= 0 else None, bound, chance)
 

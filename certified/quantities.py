@@ -11,9 +11,10 @@ from flint import arb
 
 from certified.errors import InputError
 from certified.evidence.coding import coded_chunks, find_coding
+from certified.evidence.posterior import Posterior
 from certified.evidence.scores import Scorer
 from certified.evidence.table import check_same_order, table_from_arrays
-from certified.evidence.weights import Posterior, read_masses, read_prior, read_weights
+from certified.evidence.weights import read_masses, read_prior, read_weights
 from certified.exact import effort
 from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
 from certified.exact.numbers import Number, shown, to_fraction, to_integer

@@ -8,24 +8,25 @@ from itertools import chain
 import numpy as np
 
 from certified.certificate.ledger import build_ledger, overall_share
+from certified.claims.study import Study
 from certified.evidence.capacity import check_support, support_problem
 from certified.evidence.coding import Coding
 from certified.evidence.matrix import load_losses, load_matrix
+from certified.evidence.posterior import Posterior
 from certified.evidence.summarise import summarise_coded
 from certified.evidence.summary import Evidence
 from certified.evidence.table import Table
-from certified.evidence.weights import Posterior, read_weights
+from certified.evidence.weights import read_weights
 from certified.exact.defaults import own_arithmetic
 from certified.search.boosting import boost, whole_weights
 from certified.search.floats import log_of
-from certified.settings import Settings
 
 _FINALISTS = 4
 
 
 @own_arithmetic
 def refit(
-    table: Table, coding: Coding, given: Posterior, slack: Fraction, settings: Settings
+    table: Table, coding: Coding, given: Posterior, slack: Fraction, settings: Study
 ) -> tuple[Posterior, Evidence]:
     """The weights that `settings.fit_weights` finds, under the same prior, and their evidence."""
 
@@ -47,12 +48,12 @@ def refit(
     overall = replace(settings, per_class=False, interval=False, safe_delta=delta)
     return min(
         finalists,
-        key=lambda pair: Fraction(build_ledger(pair[1], pair[0], overall)[0]["bound"]),
+        key=lambda pair: build_ledger(pair[1], pair[0], overall)[0].bound.exact,
     )
 
 
 def _candidates(
-    table: Table, evidence: Evidence, given: Posterior, settings: Settings
+    table: Table, evidence: Evidence, given: Posterior, settings: Study
 ) -> list[Posterior]:
     from certified.search.weights import search_weights
     from certified.search.weights.pool import TablePool, sampled_rows

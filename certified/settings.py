@@ -1,9 +1,9 @@
 """What the user asks a certificate to claim, checked against what the theorems allow."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 from certified.caller import option
+from certified.claims.study import DEFAULT_ROUNDS, MAX_DRAWS, Study
 from certified.errors import AssumptionError, InputError
 from certified.exact.numbers import as_printed, shown, to_integer
 from certified.theorems.catalogue import CATALOGUE
@@ -26,26 +26,8 @@ MARGIN_METHODS = (
 )
 METHODS = (*HOLD_OUT_METHODS, "sharp", *MARGIN_METHODS, "first-order", "tandem")
 
-MAX_DRAWS = 2**20
-DEFAULT_ROUNDS = 50
 # Much nearer to 1, the verifier's 40 digits cannot tell a bound from the theorem's value.
 _MAX_DELTA = "0.999999"
-
-
-@dataclass(frozen=True)
-class Settings:
-    """`delta` is what the claim states. `safe_delta` is the smaller reading, if it was a float."""
-
-    seen_by: str
-    method: str
-    delta: Fraction
-    safe_delta: Fraction
-    per_class: bool = False
-    interval: bool = False
-    max_draws: int = MAX_DRAWS
-    draws: int | None = None
-    fit_weights: str | None = None
-    rounds: int = DEFAULT_ROUNDS
 
 
 def read_settings(
@@ -59,7 +41,7 @@ def read_settings(
     draws: object = None,
     fit_weights: str | None = None,
     rounds: object = None,
-) -> Settings:
+) -> Study:
     who = read_seen_by(seen_by)
     theorem = _read_method(method, who)
     _check_fitting(fit_weights, rounds, who)
@@ -84,9 +66,9 @@ def read_settings(
             f"delta must be at most {_MAX_DELTA} in a certificate, not {shown(delta)}; it is "
             f"{DELTA.meaning}"
         )
-    return Settings(
+    return Study(
         who,
-        theorem,
+        method=theorem,
         safe_delta=safe_delta,
         delta=stated_delta,
         per_class=bool(per_class),

@@ -12,7 +12,8 @@ from flint import arb
 
 from certified.certificate.certificate import Certificate
 from certified.certificate.issuing import issue
-from certified.evidence.weights import DeclaredPosterior
+from certified.claims.version_1 import encode
+from certified.evidence.posterior import DeclaredPosterior
 from certified.exact.precision import enclose
 from certified.methods import prove
 from certified.theorems import menu, sharp
@@ -44,7 +45,7 @@ def _redirect(*arguments, _to, **named):
     return _to(*arguments, **named)
 
 
-_UNVERIFIED = (issue, lambda honest, document, *_, **__: Certificate.load(document))
+_UNVERIFIED = (issue, lambda honest, contents: Certificate.load(encode(contents)))
 
 
 def changing(function, name, change):

@@ -4,36 +4,39 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
-from certified.certificate import wording
+from certified.claims import version_1, wording
+from certified.claims.contents import Contents
+from certified.claims.study import Claim
 from certified.exact.bound import Bound
-from certified.exact.numbers import to_fraction
-from certified.exact.rounding import Side, to_decimal
+from certified.exact.rounding import to_decimal
 from certified.files import PathLike, write_atomically
-from certified.verifier import read_certificate
+from certified.verifier import read_certificate, verify
 from certified.verifier.standalone import MAX_MARKS
 
 # A claim has 10 significant digits, so the theorem's value is at most this far inside it.
 _ROUNDING = Fraction(2, 10**9)
-_LINE_WIDTH = 100
 
 
-@dataclass(frozen=True, repr=False)
-class Certificate:
-    """Made by the `certify` functions, or by `Certificate.load`. `str()` says it in words."""
+@dataclass(frozen=True, repr=False, eq=False)
+class Certificate(Contents):
+    """Made by the `certify` functions, or by `Certificate.load`. `str()` says it in words.
+
+    It keeps its own encoding, so that what was loaded is saved and verified just as it was.
+    """
 
     _json: str
 
     @classmethod
     def load(cls, source: PathLike | dict[str, Any]) -> "Certificate":
         """Open a saved certificate or its dict. This checks the form; `verify` checks the claim."""
-        text = _laid_out(read_certificate(source), "") + "\n"
+        document = read_certificate(source)
+        text = version_1.laid_out(document) + "\n"
         if isinstance(source, dict) and len(text) > MAX_MARKS:
             # The limits on a file's size, so that what can be saved can be opened again.
             read_certificate(text.encode())
-        return cls(text)
+        return cls(**vars(version_1.decode(document)), _json=text)
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, self._json)
@@ -42,13 +45,13 @@ class Certificate:
         """Verify the certificate, and write it as one self-contained HTML page."""
         from certified.report import write_report
 
-        write_report(self, path)
+        write_report(self, verify(self), path)
 
     def to_in_toto(self, subjects: Sequence[PathLike] = ()) -> dict[str, Any]:
         """An in-toto Statement to sign. `subjects` are more files that it is about."""
-        from certified.certificate import exports
+        from certified.certificate.exports import in_toto_statement
 
-        return exports.in_toto_statement(self, subjects)
+        return in_toto_statement(self.to_dict(), verify(self), subjects, self._json.encode())
 
     def to_model_index(
         self,
@@ -59,9 +62,9 @@ class Certificate:
         split: str | None = None,
     ) -> str:
         """YAML for a Hugging Face model card."""
-        from certified.certificate import exports
+        from certified.certificate.exports import model_index
 
-        return exports.model_index(self, name=name, dataset=dataset, task=task, split=split)
+        return model_index(self, verify(self), name=name, dataset=dataset, task=task, split=split)
 
     def to_json(self) -> str:
         return self._json
@@ -70,79 +73,69 @@ class Certificate:
         document: dict[str, Any] = json.loads(self._json)
         return document
 
-    @cached_property
-    def _document(self) -> dict[str, Any]:
-        return self.to_dict()
-
     @property
     def theorem(self) -> str:
-        return str(self._document["theorem"])
+        return self.rule
 
     @property
     def delta(self) -> Fraction:
-        return to_fraction(self._document["claim"]["delta"], "delta")
+        return self.study.delta
 
     @property
     def bound(self) -> Bound:
         """The true error is at most this."""
-        return _bound(self._document["claim"]["upper"], "upper")
+        return self._bound(Claim())
 
     @property
     def lower_bound(self) -> Bound | None:
         """The true error is at least this, if an interval was asked for."""
-        lower = self._document["claim"].get("lower")
-        return None if lower is None else _bound(lower, "lower")
+        return self._bound(Claim(side="lower")) if self.study.interval else None
 
     @property
     def per_class(self) -> dict[str, Bound]:
         """The upper bound for each class, if those were asked for."""
-        claims = self._document["claim"].get("per_class", ())
-        return {claim["class"]: _bound(claim["upper"], "upper") for claim in claims}
+        return {label: self._bound(Claim(label)) for label in self.labels}
 
     @property
     def sample_error(self) -> Fraction | None:
         """The error on the rows. It is None out of bag."""
-        errors = wording.sample_errors(self._document)
-        return None if errors is None else Fraction(errors, self._document["evidence"]["rows"])
+        errors = self.sample.errors
+        return None if errors is None else Fraction(errors, self.sample.rows)
 
     @property
     def weights(self) -> list[int] | None:
         """The certified weight of each voter, as whole numbers. None if only margins were given."""
-        model = self._document["model"]
-        if "support" not in model:
-            return None
-        positive = {item["voter"]: int(Fraction(item["weight"])) for item in model["support"]}
-        return [positive.get(column, 0) for column in range(model["voters"])]
+        return self.model.weights() if self.model.support else None
+
+    def _bound(self, claim: Claim) -> Bound:
+        end = self.bounds[claim].exact
+        if claim.side == "upper":
+            return Bound(Fraction(to_decimal(end * (1 - _ROUNDING), 11, "lower")), end, "upper")
+        return Bound(end, Fraction(to_decimal(end * (1 + _ROUNDING), 11, "upper")), "lower")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Certificate) and self._json == other._json
+
+    def __hash__(self) -> int:
+        return hash(self._json)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickles hold the text alone, and so does the digest of a model that holds this."""
+        state: dict[str, Any] = vars(self).get("_state", {"_json": self._json})
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release could add a cache to the state, which its digests then covered.
+        contents = version_1.decode(json.loads(state["_json"]))
+        vars(self).update(vars(contents), _json=state["_json"], _state=state)
 
     def __str__(self) -> str:
-        return wording.summary_text(self._document)
+        return wording.summary_text(self)
 
     def __repr__(self) -> str:
-        return f"<Certificate: {wording.claim_sentence(self._document)}>"
+        return f"<Certificate: {wording.claim_sentence(self)}>"
 
     def _repr_html_(self) -> str:
         from certified.report import notebook_html
 
-        return notebook_html(self)
-
-
-def _bound(text: str, side: Side) -> Bound:
-    claimed = to_fraction(text, side)
-    if side == "upper":
-        return Bound(Fraction(to_decimal(claimed * (1 - _ROUNDING), 11, "lower")), claimed, side)
-    return Bound(claimed, Fraction(to_decimal(claimed * (1 + _ROUNDING), 11, "upper")), side)
-
-
-def _laid_out(value: Any, indent: str) -> str:
-    """JSON for people: short objects and histograms take one line."""
-    flat = json.dumps(value, ensure_ascii=False)
-    inner = indent + "  "
-    if isinstance(value, dict) and len(flat) > _LINE_WIDTH:
-        lines = [
-            f"{inner}{json.dumps(key)}: {_laid_out(item, inner)}" for key, item in value.items()
-        ]
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
-        lines = [inner + _laid_out(item, inner) for item in value]
-        return "[\n" + ",\n".join(lines) + f"\n{indent}]"
-    return flat
+        return notebook_html(self, verify(self))

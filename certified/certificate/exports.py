@@ -4,53 +4,49 @@ import hashlib
 import math
 import os
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from certified.certificate import wording
-from certified.certificate.certificate import Certificate
-from certified.certificate.ledger import Json
+from certified.claims import wording
+from certified.claims.contents import Contents
+from certified.claims.study import Claim
+from certified.claims.version_1 import Json, decode
 from certified.errors import InputError
-from certified.exact.rounding import Side, to_float, to_percent
+from certified.exact.rounding import exact_text, to_float, to_percent
 from certified.files import PathLike
-from certified.verifier import read_certificate, verify
+from certified.verifier import Verdict
 
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 PREDICATE_TYPE = "urn:certified-bounds:certificate:v1"
 DEFAULT_TASK = "tabular-classification"
 
 
-class UnprovedError(InputError):
-    """The verifier does not accept the certificate. An export would pass its claim on as true."""
-
-
 def in_toto_statement(
-    certificate: Certificate | PathLike, subjects: Sequence[PathLike] = ()
+    document: Json, verdict: Verdict, subjects: Sequence[PathLike], own_file: PathLike | bytes
 ) -> Json:
     """The certificate as the predicate of a Statement about files.
 
     These are `subjects`, the saved model if the claim is about its own predictions, and the
-    certificate's file. For a `Certificate`, that is the file which `save` writes.
+    certificate's `own_file`, as a path or as its content.
     """
     if isinstance(subjects, str | os.PathLike):
         subjects = [subjects]
-    document, _ = _verified(certificate)
+    require_valid(verdict)
     named = [_named_digest(path) for path in subjects]
-    source = document["model"].get("source", {})
-    if "file" in source and source["weights"] == "own":
-        named.append(("model", source["file"]))
-    elif "file" in source and any(digest == source["file"] for _, digest in named):
+    source = decode(document).model.source
+    if source and source.file and not source.new_weights:
+        named.append(("model", source.file))
+    elif source and any(digest == source.file for _, digest in named):
         raise InputError(
             "the saved model cannot be a subject: the claim is about its members under new "
             "weights, and not about its own predictions"
         )
-    if isinstance(certificate, Certificate):
-        named.append(("certificate", hashlib.sha256(certificate.to_json().encode()).hexdigest()))
+    if isinstance(own_file, bytes):
+        named.append(("certificate", hashlib.sha256(own_file).hexdigest()))
     else:
-        named.append(_named_digest(certificate))
+        named.append(_named_digest(own_file))
     return {
         "_type": STATEMENT_TYPE,
         "subject": list(_descriptors(named)),
@@ -60,7 +56,8 @@ def in_toto_statement(
 
 
 def model_index(
-    certificate: Certificate | PathLike,
+    certificate: Contents,
+    verdict: Verdict,
     *,
     name: str,
     dataset: str,
@@ -72,19 +69,18 @@ def model_index(
     for what, text in {"name": name, "dataset": dataset, "task": task, **data}.items():
         if not isinstance(text, str) or not text.strip() or not text.isprintable():
             raise InputError(f"{what} must be one line of text, not {text!r}")
-    document, digest = _verified(certificate)
-    result = {"task": {"type": task}, "dataset": data, "metrics": list(_metrics(document, digest))}
+    require_valid(verdict)
+    metrics = [_metric(certificate, claim, verdict.digest) for claim in certificate.bounds]
+    result = {"task": {"type": task}, "dataset": data, "metrics": metrics}
     return _yaml({"model-index": [{"name": name, "results": [result]}]})
 
 
-def _verified(certificate: object) -> tuple[Json, str]:
-    document = read_certificate(certificate)
-    verdict = verify(document)
+def require_valid(verdict: Verdict) -> None:
+    """An export would pass the claim on as true."""
     if not verdict.valid:
-        raise UnprovedError(
+        raise InputError(
             f"the certificate is {verdict.status}, so it is not exported: {verdict.reason}"
         )
-    return document, verdict.digest
 
 
 def _named_digest(path: PathLike) -> tuple[str, str]:
@@ -106,31 +102,27 @@ def _descriptors(named: list[tuple[str, str]]) -> Iterator[Json]:
     return ({"name": name, "digest": {"sha256": digest}} for digest, name in names.items())
 
 
-def _metrics(document: Json, digest: str) -> Iterator[Json]:
-    claim = document["claim"]
-    sides: tuple[Side, ...] = ("upper", "lower") if "lower" in claim else ("upper",)
-    for part in (claim, *claim.get("per_class", ())):
-        label = part.get("class")
-        scope = wording.subject(document) + (
-            f" on class {wording.printable(label)}" if label else ""
-        )
-        for side in sides:
-            bound = Fraction(part[side])
-            # A viewer may round `value` to nearest, so the name holds the whole claim too.
-            relation = "at most" if side == "upper" else "at least"
-            yield {
-                "type": f"true_error_{side}_bound",
-                "name": f"True error of {scope}: {relation} {to_percent(bound, 4, side)}, "
-                f"with probability at least {wording.confidence(claim['delta'])}",
-                **({"config": label} if label else {}),
-                "value": to_float(bound, side),
-                "args": {
-                    "delta": claim["delta"],
-                    "theorem": document["theorem"],
-                    "seen_by": document["assumptions"]["seen_by"],
-                    "certificate": digest,
-                },
-            }
+def _metric(certificate: Contents, claim: Claim, digest: str) -> Json:
+    bound, study, label = certificate.bounds[claim].exact, certificate.study, claim.label
+    scope = wording.subject(certificate) + (
+        f" on class {wording.printable(label)}" if label else ""
+    )
+    # A viewer may round `value` to nearest, so the name holds the whole claim too.
+    relation = "at most" if claim.side == "upper" else "at least"
+    return {
+        "type": f"{claim.quantity.name.replace('-', '_')}_{claim.side}_bound",
+        "name": f"{claim.quantity.words.capitalize()} of {scope}: {relation} "
+        f"{to_percent(bound, 4, claim.side)}, with probability at least "
+        f"{wording.confidence(study.delta)}",
+        **({"config": label} if label else {}),
+        "value": to_float(bound, claim.side),
+        "args": {
+            "delta": exact_text(study.delta),
+            "theorem": certificate.rule,
+            "seen_by": study.seen_by,
+            "certificate": digest,
+        },
+    }
 
 
 class _Dumper(yaml.SafeDumper):

@@ -2,14 +2,15 @@
 
 from certified.caller import option
 from certified.certificate.certificate import Certificate
-from certified.certificate.ledger import Json
+from certified.claims import version_1
+from certified.claims.contents import Contents
 from certified.errors import InputError, InternalError
 from certified.verifier import standalone
 
 
-def issue(document: Json) -> Certificate:
+def issue(contents: Contents) -> Certificate:
     try:
-        certificate = Certificate.load(document)
+        certificate = Certificate.load(version_1.encode(contents))
     except InputError as error:
         cause = str(error).removeprefix("this is not a certificate: ")
         raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None

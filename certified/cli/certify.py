@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from certified.certificate.wording import reweighting_sentence, voters_sentence
+from certified.claims.study import DEFAULT_ROUNDS
+from certified.claims.wording import reweighting_sentence, voters_sentence
 from certified.cli import claim_flags as claim
 from certified.cli import read_flags as files
 from certified.cli.certify_source import Source, certify_source
@@ -15,8 +16,9 @@ from certified.cli.console import json_flag
 from certified.errors import InputError
 from certified.files import check_output, is_stream, written_together
 from certified.readers import write_weights
-from certified.settings import DEFAULT_ROUNDS, METHODS
+from certified.settings import METHODS
 from certified.theorems.inputs import DEFAULT_DELTA
+from certified.verifier import verify
 
 
 def _option(panel: str, *names: str, **details: Any) -> Any:
@@ -143,8 +145,8 @@ def command(
     if fit_weights and all(path.is_file() for path in inputs):
         with suppress(InputError):
             given = options | {"fit_weights": None, "rounds": None}
-            before = certify_source(source, seen_by, given)[0].to_dict()
-            remarks.append(reweighting_sentence(before, certificate.to_dict()))
+            before = certify_source(source, seen_by, given)[0]
+            remarks.append(reweighting_sentence(before, certificate))
 
     with written_together():
         if fitted:
@@ -153,7 +155,7 @@ def command(
         if report:
             from certified.report import write_report
 
-            write_report(certificate, report, name=output)
+            write_report(certificate, verify(certificate), report, output)
     print(certificate.to_json() if as_json else f"{certificate}\n\n", end="", flush=True)
     prose = sys.stderr if as_json else sys.stdout
     for remark in remarks:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from certified.certificate.document import FORMAT
+from certified.claims.version_1 import FORMAT
 from certified.cli import claim_flags as claim
 from certified.cli import read_flags as files
 from certified.cli.console import json_flag

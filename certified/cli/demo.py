@@ -12,7 +12,7 @@ from certified.demo.ladder import ladder
 from certified.evidence.summarise import summarise
 from certified.exact.rounding import to_percent
 from certified.files import check_output
-from certified.methods import Event
+from certified.methods import Case
 from certified.settings import read_settings
 
 
@@ -36,7 +36,7 @@ def command(
         "one for each attribute, letter and sign. No row was held out.\n\n"
         "Bounds on the vote's true error, each step tightening the one before:"
     )
-    for step in ladder(Event(summary, posterior, settings.delta)):
+    for step in ladder(Case(summary, posterior, settings.delta)):
         bound = to_percent(step.bound.upper, 4, "upper")
         print(f"  {step.name:21} {bound:>7}  {step.change}")
     print(f"\n{certificate}\n")

@@ -10,13 +10,15 @@ import typer
 
 from certified.certificate.exports import (
     DEFAULT_TASK,
-    UnprovedError,
     in_toto_statement,
     model_index,
+    require_valid,
 )
+from certified.claims.version_1 import decode
 from certified.cli.console import print_for_programs
 from certified.errors import InputError
 from certified.files import check_output, write_atomically
+from certified.verifier import read_certificate, verify
 
 
 class Format(StrEnum):
@@ -58,21 +60,24 @@ def command(
     """
     if output is not None:
         check_output(output, certificate, *subject or ())
+    if format is Format.IN_TOTO:
+        if any(flag is not None for flag in (name, dataset, split, task)):
+            raise InputError("--name, --dataset, --split and --task are only for model-index")
+    elif subject:
+        raise InputError("--subject is only for in-toto")
+    elif name is None or dataset is None:
+        raise InputError("model-index needs --name, of the model, and --dataset, of its rows")
+    verdict = verify(document := read_certificate(certificate))
     try:
-        if format is Format.IN_TOTO:
-            if any(flag is not None for flag in (name, dataset, split, task)):
-                raise InputError("--name, --dataset, --split and --task are only for model-index")
-            text = json.dumps(in_toto_statement(certificate, subject or ())) + "\n"
-        elif subject:
-            raise InputError("--subject is only for in-toto")
-        elif name is None or dataset is None:
-            raise InputError("model-index needs --name, of the model, and --dataset, of its rows")
-        else:
-            task = DEFAULT_TASK if task is None else task
-            text = model_index(certificate, name=name, dataset=dataset, task=task, split=split)
-    except UnprovedError as error:
+        require_valid(verdict)
+    except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
+    if name is None or dataset is None:
+        text = json.dumps(in_toto_statement(document, verdict, subject or (), certificate)) + "\n"
+    else:
+        card = {"name": name, "dataset": dataset, "task": DEFAULT_TASK if task is None else task}
+        text = model_index(decode(document), verdict, **card, split=split)
     if output is None:
         print_for_programs()
         print(text, end="")

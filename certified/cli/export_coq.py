@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from certified.claims.version_1 import decode
 from certified.coq.claims import claim_of
 from certified.coq.effort import slowness_warning
 from certified.coq.folder import write_folder
@@ -24,7 +25,7 @@ def command(
     It covers hold-out certificates, and the sharp bound on a two-class vote. Exporting needs no
     Coq, and proves nothing: the bound is checked by `make`.
     """
-    claim = claim_of(read_certificate(certificate))
+    claim = claim_of(decode(read_certificate(certificate)))
     write_folder(claim, output)
     if warning := slowness_warning(claim):
         print(f"warning: {warning}.", file=sys.stderr)

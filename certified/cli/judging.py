@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
+from certified.claims.version_1 import Json, decode
 from certified.errors import InputError
 from certified.readers import ReadOptions, tidy_copy
 from certified.readers.source import copy_pipe, is_pipe
@@ -47,7 +47,7 @@ class _Copies:
         return message
 
 
-def judge(document: dict[str, Any], given: Inspection) -> Verdict:
+def judge(document: Json, given: Inspection) -> Verdict:
     """The verdict at the greatest depth that the given files allow."""
     if given.model is None and not given.evidence:
         return verify(document, no_limit=given.no_limit)
@@ -70,7 +70,7 @@ def judge(document: dict[str, Any], given: Inspection) -> Verdict:
     )
 
 
-def _with_tables(document: dict[str, Any], given: Inspection, copies: _Copies) -> Verdict:
+def _with_tables(document: Json, given: Inspection, copies: _Copies) -> Verdict:
     """Our readers step in only where the verifier's gave no verdict. A verdict is final."""
     files, reading = given.evidence, given.reading
     if reading == ReadOptions(label=reading.label):
@@ -82,7 +82,7 @@ def _with_tables(document: dict[str, Any], given: Inspection, copies: _Copies) -
 
     from certified.shards import are_summaries
 
-    reading = replace(reading, real=document["evidence"]["kind"] in ("binary64", "rational"))
+    reading = replace(reading, real=decode(document).sample.is_real_valued)
     plain = [file if _is_canonical(file) else copies.of(file) for file in files]
     notes = []
     for file, copy in zip(files, plain, strict=True):
@@ -106,12 +106,12 @@ def _is_canonical(file: Path) -> bool:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
 
 
-def _with_model(document: dict[str, Any], given: Inspection, model: Path) -> Verdict:
+def _with_model(document: Json, given: Inspection, model: Path) -> Verdict:
     """The verifier compares bytes. Anything more needs the model's library, and our adapters."""
     if len(given.evidence) > 1:
         raise InputError("with --model, --evidence takes one file of features and labels")
     verdict = verify(document, model=model, no_limit=given.no_limit)
-    if verdict.status == "invalid" or not verdict.checked or "source" not in document["model"]:
+    if verdict.status == "invalid" or not verdict.checked or not decode(document).model.source:
         return verdict
 
     from certified.cli.verify_model import with_loaded_model

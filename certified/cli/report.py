@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from certified.claims.version_1 import decode
 from certified.cli import read_flags as files
 from certified.cli.judging import Inspection, judge
 from certified.cli.verify import AllowPickle, EvidenceFiles, ModelFile, NoLimit
@@ -45,7 +46,7 @@ def command(
     check_output(output, certificate, model, *evidence or ())
     reading = files.read_options(label, ignore, keep, sheet, encoding, decimal)
     verdict = judge(document, Inspection(evidence or [], model, reading, allow_pickle, no_limit))
-    write_report(document, output, name=certificate, verdict=verdict)
+    write_report(decode(document), verdict, output, certificate)
     print(f"Wrote {output}. The verdict is {verdict.status}.")
     if not verdict.valid:
         print(f"{verdict.status}: {verdict.reason}", file=sys.stderr)

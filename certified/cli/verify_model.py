@@ -1,12 +1,13 @@
 """`certified verify --model`: loading a saved model, and running it again."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
 
 from certified.adapters.fingerprint import fingerprint
 from certified.adapters.fitted import Fitted, fitted
 from certified.adapters.saved import load_model, read_bytes
+from certified.claims.contents import Contents
+from certified.claims.version_1 import Json, decode, encode
 from certified.cli.certify_model import rows_and_labels
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.routes import certify_model
@@ -14,12 +15,11 @@ from certified.models.source import compare_source
 from certified.readers import ReadOptions
 from certified.verifier import Verdict, standalone
 
-_RECOMPUTED = ("kind", "voters", "prior", "features", "support", "kl", "slack")
 _BY_US = "This was checked by certified's own code, not the verifier."
 
 
 def with_loaded_model(
-    document: dict[str, Any],
+    document: Json,
     of_bytes: Verdict,
     model: Path,
     data: Path | None,
@@ -27,8 +27,9 @@ def with_loaded_model(
     allow_pickle: bool,
 ) -> Verdict:
     """`of_bytes` is valid for the very file that was certified, and undecided for another."""
-    source, same_file = document["model"]["source"], of_bytes.valid
-    if not same_file and "digest" not in source:
+    certificate, same_file = decode(document), of_bytes.valid
+    source = certificate.model.source
+    if source is None or not (same_file or source.digest):
         raise InputError("the certificate has no digest of the model's content to compare with")
     try:
         loaded = fitted(load_model(read_bytes(model), model, allow_pickle))
@@ -39,10 +40,10 @@ def with_loaded_model(
     shown = {standalone.CONTENT} | ({standalone.BYTES} if same_file else set())
     found = compare_source(loaded, source)
     # Another version of the library may hold the same file's content in other fields.
-    comparable = loaded.version == source["version"] and fingerprint(loaded.model)
+    comparable = loaded.version == source.version and fingerprint(loaded.model)
     if found.difference and same_file and not comparable:
         shown.remove(standalone.CONTENT)
-        found = compare_source(loaded, {key: source[key] for key in source if key != "digest"})
+        found = compare_source(loaded, replace(source, digest=None))
     verdict = replace(of_bytes, depth="arithmetic" if data is None else "evidence")
     if found.difference:
         return replace(verdict, status="invalid", reason=f"{model} {found.difference.rstrip('.')}.")
@@ -50,43 +51,49 @@ def with_loaded_model(
     if standalone.CONTENT in shown:
         checked.append(f"The saved model has the stated type, classes and content digest. {_BY_US}")
     if data is not None:
-        if difference := _difference_on(data, reading, found.model, document):
+        if difference := _difference_on(data, reading, found.model, certificate):
             return replace(verdict, status="invalid", reason=f"{difference.rstrip('.')}.")
         checked.append(f"The saved model gives the certificate's evidence on {data}. {_BY_US}")
         shown, reason = shown | {standalone.SUMMARY, standalone.RUN}, standalone.FROM_EVIDENCE
     # The model shows what was decided for it, even if the certificate has no note of that.
-    noted = document | {"model": document["model"] | {"source": source | {"type": found.type}}}
+    noted = replace(certificate.model, source=replace(source, type=found.type))
     return replace(
         verdict,
         status="valid",
         reason=f"{reason}.",
-        claim=standalone.claim_sentence(noted),
+        claim=standalone.claim_sentence(encode(replace(certificate, model=noted))),
         checked=tuple(checked),
         unchecked=standalone.unchecked(document, shown),
     )
 
 
 def _difference_on(
-    data: Path, reading: ReadOptions, model: Fitted, document: dict[str, Any]
+    data: Path, reading: ReadOptions, model: Fitted, certificate: Contents
 ) -> str | None:
     rows, labels = rows_and_labels(model, data, reading)
+    stated = certificate.model
     try:
         again = certify_model(
             model.model,
             rows,
             labels,
-            seen_by=document["assumptions"]["seen_by"],
-            classes=document["model"]["source"].get("classes"),
-            per_class="per_class" in document["claim"],
+            seen_by=certificate.study.seen_by,
+            classes=stated.source and stated.source.classes,
+            per_class=certificate.study.per_class,
             max_draws=1,
-            earlier=document["model"],
-        ).to_dict()
+            earlier=stated,
+        )
     except AssumptionError as error:
         return f"the model cannot be certified on {data}: {error}"
+    # The source was compared already, and the rows do not show where new weights came from.
+    found = replace(again.model, source=stated.source, reweighted=stated.reweighted)
     differing = [
-        f"{part}.{name}"
-        for part, names in (("evidence", again["evidence"]), ("model", _RECOMPUTED))
-        for name in names
-        if again[part].get(name) != document[part].get(name)
+        f"{name}.{field.name}"
+        for name, one, other in (
+            ("evidence", again.sample, certificate.sample),
+            ("model", found, stated),
+        )
+        for field in fields(one)
+        if field.compare and getattr(one, field.name) != getattr(other, field.name)
     ]
     return f"on {data} the model gives another {', '.join(differing)}" if differing else None

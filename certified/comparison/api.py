@@ -2,27 +2,24 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 from certified.api import table_posterior
 from certified.certificate.certificate import Certificate
-from certified.certificate.document import check_prior, group_summary
+from certified.certificate.document import check_prior
+from certified.claims.study import Study
 from certified.comparison.result import Comparison
 from certified.comparison.survey import survey
 from certified.errors import AssumptionError, InputError
 from certified.evidence.summarise import summarise
-from certified.evidence.summary import combine
 from certified.evidence.table import Table
-from certified.evidence.weights import DeclaredPosterior, Posterior, Prior, read_weights
 from certified.exact.numbers import Number
 from certified.files import PathLike
-from certified.methods import Event
+from certified.methods import Case
 from certified.partitions import table_of
-from certified.settings import Settings, read_settings
+from certified.settings import read_settings
 from certified.theorems.inputs import DEFAULT_DELTA
-from certified.verifier import read_certificate, verify
+from certified.verifier import verify
 
 
 def compare(
@@ -55,7 +52,7 @@ def compare(
     return compare_table(table, settings, weights, prior, classes, range, slack)
 
 
-def comparison_settings(seen_by: object, delta: object, draws: object) -> Settings:
+def comparison_settings(seen_by: object, delta: object, draws: object) -> Study:
     """The method is only one that is quick and fits every `seen_by`; all are tried."""
     method = "first-order" if draws is None else "averaging-fixed"
     return read_settings(
@@ -70,7 +67,7 @@ def refuse_fixed(given: Mapping[str, object]) -> None:
 
 def compare_table(
     table: Table,
-    settings: Settings,
+    settings: Study,
     weights: object = None,
     prior: object = None,
     classes: object = None,
@@ -80,7 +77,7 @@ def compare_table(
     posterior = table_posterior(table, weights, prior)
     check_prior(posterior.prior, settings.seen_by)
     evidence = summarise(table, posterior.weights, classes, range, 0 if slack is None else slack)
-    event = Event(
+    event = Case(
         evidence.overall, posterior, settings.safe_delta, evidence.slack, draws=settings.draws
     )
     return survey(event, settings.seen_by, evidence.coding.kind)
@@ -89,41 +86,21 @@ def compare_table(
 def compare_certificate(
     source: Certificate | PathLike, seen_by: object = None, delta: object = None
 ) -> Comparison:
-    document = read_certificate(source)
-    model, evidence, declared = document["model"], document["evidence"], document["assumptions"]
-    if seen_by not in (None, declared["seen_by"]):
+    certificate = source if isinstance(source, Certificate) else Certificate.load(source)
+    study, model, sample = certificate.study, certificate.model, certificate.sample
+    if seen_by not in (None, study.seen_by):
         raise InputError(
-            f"the certificate says that its rows were seen by {declared['seen_by']}, not {seen_by}"
+            f"the certificate says that its rows were seen by {study.seen_by}, not {seen_by}"
         )
-    if "groups" not in evidence:
+    if sample.out_of_bag:
         raise AssumptionError(
             "an out-of-bag certificate holds no margins, so no other bound applies to it"
         )
     settings = comparison_settings(
-        declared["seen_by"],
-        document["claim"]["delta"] if delta is None else delta,
-        declared.get("draws"),
+        study.seen_by, study.delta if delta is None else delta, study.draws
     )
-    if not (verdict := verify(document)):
+    if not (verdict := verify(certificate)):
         raise InputError(f"the certificate is {verdict.status}: {verdict.reason}")
-    summary = combine([group_summary(group) for group in evidence["groups"]], None)
-    slack = _number(model["slack"])
-    event = Event(summary, _posterior(model), settings.safe_delta, slack, draws=settings.draws)
-    return survey(event, settings.seen_by, evidence["kind"])
-
-
-def _posterior(model: Mapping[str, Any]) -> Posterior | DeclaredPosterior:
-    if model["kind"] == "posterior":
-        return DeclaredPosterior(_number(model["kl"]))
-    voters = model["voters"]
-    weights = [Fraction(0)] * voters
-    masses = [Fraction(model["prior"] == "uniform", voters)] * voters
-    for item in model["support"]:
-        weights[item["voter"]] = _number(item["weight"])
-        masses[item["voter"]] = _number(item["mass"])
-    return Posterior(read_weights(weights), Prior(model["prior"], tuple(masses)))
-
-
-def _number(text: str) -> Fraction:
-    """The mass of a deep tree has an exponent beyond what a user may type."""
-    return Fraction(text if "/" in text else Decimal(text))
+    slack = model.slack.exact
+    event = Case(sample.overall, model.posterior, settings.safe_delta, slack, draws=settings.draws)
+    return survey(event, settings.seen_by, sample.kind)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from certified.evidence.summary import GRID, Summary
+from certified.evidence.statistics import GRID, Summary
 
 _STEPS = 2 * GRID
 

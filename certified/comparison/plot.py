@@ -5,7 +5,8 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from certified.comparison.result import WARNING, Comparison, heading, percent, sample_line
+from certified.claims.wording import percent
+from certified.comparison.result import WARNING, Comparison, heading, sample_line
 from certified.errors import InputError
 from certified.extras import require
 from certified.files import PathLike, write_atomically

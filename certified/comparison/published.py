@@ -12,13 +12,13 @@ from flint import arb
 
 from certified.comparison.margins import Span, largest_risk, least_disagreement, lowest_weights
 from certified.errors import AssumptionError
-from certified.evidence.summary import Summary
-from certified.evidence.weights import Posterior
+from certified.evidence.posterior import Posterior
+from certified.evidence.statistics import Summary
 from certified.exact.balls import ends
 from certified.exact.precision import working_precision
 from certified.exact.rounding import exact_text
 from certified.inequalities.dirichlet import dirichlet_divergence, weighted_beta_tails
-from certified.methods import Event, Proof
+from certified.methods import Case, Proof
 from certified.search.dirichlet import search_dirichlet
 from certified.search.trade_offs import search_mu
 from certified.theorems.c_bound import c_bound
@@ -31,7 +31,7 @@ from certified.theorems.sharp import posterior_kl
 from certified.theorems.theorem import Values
 
 
-def _cc_tandem(event: Event, spans: list[Span]) -> Proof:
+def _cc_tandem(event: Case, spans: list[Span]) -> Proof:
     values: Values = _moments(event, spans) | {"slack": event.slack}
     with working_precision(64):
         rough_kl = ends(posterior_kl(event.posterior))[1]
@@ -41,13 +41,13 @@ def _cc_tandem(event: Event, spans: list[Span]) -> Proof:
     )
 
 
-def _c_bound(event: Event, spans: list[Span]) -> Proof:
+def _c_bound(event: Case, spans: list[Span]) -> Proof:
     _require_two_classes(event.summary)
     values = _moments(event, spans)
     return Proof(lambda: c_bound(**values, kl=posterior_kl(event.posterior), slack=event.slack))
 
 
-def _c_bound_joint(event: Event, spans: list[Span]) -> Proof:
+def _c_bound_joint(event: Case, spans: list[Span]) -> Proof:
     _require_two_classes(event.summary)
     if event.slack:
         raise AssumptionError("does not allow for slack")
@@ -55,7 +55,7 @@ def _c_bound_joint(event: Event, spans: list[Span]) -> Proof:
     return Proof(lambda: c_bound_joint(**values, kl=posterior_kl(event.posterior)))
 
 
-def _randomised_vote(event: Event, spans: list[Span]) -> Proof:
+def _randomised_vote(event: Case, spans: list[Span]) -> Proof:
     rows, samples = lowest_weights(spans), event.summary.rows
 
     def evaluate() -> arb:
@@ -65,7 +65,7 @@ def _randomised_vote(event: Event, spans: list[Span]) -> Proof:
     return Proof(evaluate)
 
 
-def _dirichlet_margin(event: Event, spans: list[Span]) -> Proof:
+def _dirichlet_margin(event: Case, spans: list[Span]) -> Proof:
     """For hard votes only, which the caller checks."""
     posterior = event.posterior
     if not isinstance(posterior, Posterior) or set(posterior.prior.masses) != {
@@ -87,7 +87,7 @@ def _dirichlet_margin(event: Event, spans: list[Span]) -> Proof:
     return Proof(evaluate, {"concentration": exact_text(k), "grid-point": point})
 
 
-def _occam(name: str, event: Event, spans: list[Span]) -> Proof:
+def _occam(name: str, event: Case, spans: list[Span]) -> Proof:
     if not isinstance(event.posterior, Posterior) or len(event.posterior.masses) > 1:
         raise AssumptionError("bounds the error of a single voter, and this vote has several")
     errors, samples = event.summary.errors, event.summary.rows
@@ -108,7 +108,7 @@ def _require_two_classes(summary: Summary) -> None:
         raise AssumptionError("is published for two classes only")
 
 
-def _moments(event: Event, spans: list[Span]) -> Values:
+def _moments(event: Case, spans: list[Span]) -> Values:
     return {
         "risk": largest_risk(spans),
         "disagreement": least_disagreement(spans),
@@ -117,7 +117,7 @@ def _moments(event: Event, spans: list[Span]) -> Values:
     }
 
 
-PROVERS: dict[str, Callable[[Event, list[Span]], Proof]] = {
+PROVERS: dict[str, Callable[[Case, list[Span]], Proof]] = {
     "cc-tandem": _cc_tandem,
     "c-bound": _c_bound,
     "c-bound-joint": _c_bound_joint,

@@ -1,14 +1,12 @@
 """`Comparison`, and its table."""
 
-import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from certified.certificate.wording import confidence
+from certified.claims.wording import SYMBOLS, confidence, counted, percent, wrapped
 from certified.exact.bound import Bound
-from certified.exact.rounding import exact_text, to_percent
 from certified.files import PathLike
 from certified.settings import METHODS
 
@@ -20,16 +18,7 @@ WARNING = (
     "theorem before you see the rows, or give each candidate a share of δ fixed beforehand."
 )
 
-_WIDTH = 100
-_SYMBOLS = {
-    "draws": "N",
-    "threshold": "j",
-    "margin": "θ",
-    "mu": "μ",
-    "concentration": "K",
-    "grid-point": "i",
-    "divergence": "KD",
-}
+_SYMBOLS = SYMBOLS | {"mu": "μ", "concentration": "K", "grid-point": "i", "divergence": "KD"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,24 +50,19 @@ class Comparison:
         return figure
 
     def __str__(self) -> str:
-        return "\n\n".join([_wrapped(heading(self)), _table(self), caveats(self)])
+        return "\n\n".join([wrapped(heading(self)), _table(self), caveats(self)])
 
     def __repr__(self) -> str:
         return str(self)
 
 
 def heading(comparison: Comparison) -> str:
-    level = confidence(exact_text(comparison.delta))
+    level = confidence(comparison.delta)
     return f"Bounds on the true error. Each alone holds with probability at least {level}."
 
 
 def sample_line(comparison: Comparison) -> str:
-    share = percent(Fraction(comparison.errors, comparison.rows))
-    return f"Error on the sample: {share} ({comparison.errors:,} of {comparison.rows:,} rows)"
-
-
-def percent(value: Fraction) -> str:
-    return to_percent(value, 4, "upper")
+    return f"Error on the sample: {counted(comparison.errors, comparison.rows)}"
 
 
 def caveats(comparison: Comparison) -> str:
@@ -86,10 +70,10 @@ def caveats(comparison: Comparison) -> str:
     for name, reason in comparison.skipped.items():
         by_reason.setdefault(reason, []).append(name)
     lines = [
-        _wrapped(f"{', '.join(names)}: {'each ' * (len(names) > 1)}{reason}.", "  ", "    ")
+        wrapped(f"{', '.join(names)}: {'each ' * (len(names) > 1)}{reason}.", "  ", "    ")
         for reason, names in by_reason.items()
     ]
-    return "\n".join(["These do not apply:", *lines, "", _wrapped(WARNING)])
+    return "\n".join(["These do not apply:", *lines, "", wrapped(WARNING)])
 
 
 def _table(comparison: Comparison) -> str:
@@ -116,9 +100,3 @@ def _parameters(witness: Mapping[str, object]) -> str:
     if "prior" in witness:
         parts.append(f"{witness['prior']} prior {witness['strength'] or ''}")
     return ", ".join(parts)
-
-
-def _wrapped(text: str, first: str = "", rest: str = "") -> str:
-    return textwrap.fill(
-        text, _WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
-    )

@@ -1,21 +1,21 @@
 """Trying each bound of the catalogue on one event."""
 
 from certified.caller import option
-from certified.certificate.ledger import CLAIM_DIGITS
+from certified.claims.version_1 import DIGITS
 from certified.comparison.margins import Span, spans_of
 from certified.comparison.published import PROVERS
 from certified.comparison.result import Comparison
 from certified.errors import AssumptionError
-from certified.evidence.weights import Posterior
+from certified.evidence.posterior import Posterior
 from certified.exact.bound import bound_of
-from certified.methods import Event, Proof, prove
+from certified.methods import Case, Proof, prove
 from certified.progress import track
 from certified.settings import HOLD_OUT_METHODS, METHODS
 from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.theorem import FIXED_CLASSIFIER
 
 
-def survey(event: Event, seen_by: str, vote_kind: str) -> Comparison:
+def survey(event: Case, seen_by: str, vote_kind: str) -> Comparison:
     """`vote_kind` is the evidence's: "hard" if each voter names one class."""
     hard, posterior = vote_kind == "hard", event.posterior
     total = posterior.weights.total if hard and isinstance(posterior, Posterior) else None
@@ -29,7 +29,7 @@ def survey(event: Event, seen_by: str, vote_kind: str) -> Comparison:
             except AssumptionError as refusal:
                 skipped[name] = str(refusal).removeprefix(f"{name} ").removesuffix("; use sharp")
             else:
-                bounds[name] = bound_of(proof.evaluate, CLAIM_DIGITS)
+                bounds[name] = bound_of(proof.evaluate, DIGITS)
                 witnesses[name] = proof.witness
             advance(1)
     ranked = dict(sorted(bounds.items(), key=lambda item: item[1].upper))
@@ -37,7 +37,7 @@ def survey(event: Event, seen_by: str, vote_kind: str) -> Comparison:
     return Comparison(ranked, witnesses, skipped, event.delta, summary.rows, summary.errors)
 
 
-def _proof(name: str, event: Event, spans: list[Span], seen_by: str, hard: bool) -> Proof:
+def _proof(name: str, event: Case, spans: list[Span], seen_by: str, hard: bool) -> Proof:
     if name in HOLD_OUT_METHODS and seen_by != "nobody":
         raise AssumptionError(f"needs rows that nobody has seen, and the {seen_by} saw these")
     if name == "averaging-fixed" and event.draws is None:

@@ -1,14 +1,13 @@
 """The part of a certificate that Coq needs, and the refusal of what it does not cover."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
 
+from certified.claims import version_1
+from certified.claims.contents import Contents, Spelled
 from certified.errors import AssumptionError, InputError
+from certified.exact.rounding import exact_text
 from certified.verifier import verify
-
-# Chernoff's and Hoeffding's bounds are never below the binomial one, which therefore proves them.
-HOLD_OUT_THEOREMS = ("binomial", "chernoff", "hoeffding")
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,7 @@ class VoteClaim:
 Claim = HoldOutClaim | VoteClaim
 
 
-def claim_of(certificate: dict[str, Any]) -> Claim:
-    """The claim of a certificate whose form has been checked."""
+def claim_of(certificate: Contents) -> Claim:
     if gap := _uncovered(certificate):
         raise AssumptionError(
             f"the Coq development does not cover {gap}. It covers upper bounds on the overall"
@@ -51,55 +49,37 @@ def claim_of(certificate: dict[str, Any]) -> Claim:
             " `certified verify` checks the rest"
         )
     _require_consistent(certificate)
-    claim, model = certificate["claim"], certificate["model"]
-    group, witness = certificate["evidence"]["groups"][0], certificate["ledger"][0]["witness"]
-    if certificate["theorem"] in HOLD_OUT_THEOREMS:
-        return HoldOutClaim(group["rows"], claim["delta"], claim["upper"], group["errors"])
-    return VoteClaim(
-        rows=group["rows"],
-        delta=claim["delta"],
-        upper=claim["upper"],
-        slack=model["slack"],
-        voters=tuple(
-            Voter(int(Fraction(voter["weight"])), Fraction(voter["mass"]))
-            for voter in model["support"]
-        ),
-        histogram=tuple((low, count) for low, count in group["margins"]),
-        draws=witness["draws"],
-        threshold=witness["threshold"],
-        prior=witness["prior"],
-        strength=witness["strength"],
-    )
+    model, (group,) = certificate.model, certificate.sample.groups
+    stated = group.rows, exact_text(certificate.study.delta), str(certificate.upper)
+    if certificate.rule != "sharp":
+        # Chernoff's and Hoeffding's bounds are never below the binomial one, which proves them.
+        return HoldOutClaim(*stated, group.errors)
+    voters = tuple(Voter(int(voter.weight.exact), voter.mass.exact) for voter in model.support)
+    witness = certificate.events[0].witness
+    return VoteClaim(*stated, str(model.slack), voters, tuple(group.margins), **witness)
 
 
-def _uncovered(certificate: dict[str, Any]) -> str | None:
-    theorem, classes = certificate["theorem"], len(certificate["evidence"]["classes"])
-    if theorem == "out-of-bag":
+def _uncovered(certificate: Contents) -> str | None:
+    rule, classes = certificate.rule, len(certificate.sample.classes)
+    if rule == "out-of-bag":
         return "out-of-bag certificates"
-    if theorem not in ("sharp", *HOLD_OUT_THEOREMS):
-        return f"the theorem {theorem}"
-    if theorem == "sharp" and classes > 2:
+    if rule not in ("sharp", "binomial", "chernoff", "hoeffding"):
+        return f"the theorem {rule}"
+    if rule == "sharp" and classes > 2:
         return f"the sharp bound with many classes (this certificate has {classes})"
-    if theorem == "sharp" and certificate["model"]["kind"] == "posterior":
+    if rule == "sharp" and certificate.model.kl:
         return "a posterior that is known only by its margins and its divergence"
-    if "per_class" in certificate["claim"]:
+    if certificate.study.per_class:
         return "per-class claims"
-    if "lower" in certificate["claim"]:
-        return "lower bounds"
-    return None
+    return "lower bounds" if certificate.study.interval else None
 
 
-def _require_consistent(certificate: dict[str, Any]) -> None:
+def _require_consistent(certificate: Contents) -> None:
     """Verify all but the bound, which is left to Coq: a bound of 1 needs no arithmetic."""
-    upper = certificate["claim"]["upper"]
-    if not 0 <= Fraction(upper) <= 1:
+    upper, one = certificate.upper, Spelled(1)
+    if not 0 <= upper.exact <= 1:
         raise InputError(f"the certificate is not valid: claim.upper is {upper}, outside [0, 1]")
-    verdict = verify(
-        certificate
-        | {
-            "claim": certificate["claim"] | {"upper": "1"},
-            "ledger": [entry | {"bound": "1"} for entry in certificate["ledger"]],
-        }
-    )
-    if not verdict.valid:
+    events = tuple(replace(event, bound=one) for event in certificate.events)
+    vacuous = replace(certificate, events=events, bounds=dict.fromkeys(certificate.bounds, one))
+    if not (verdict := verify(version_1.encode(vacuous))):
         raise InputError(f"the certificate is not valid: {verdict.reason}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from certified.exact.bound import Bound, bound_of
-from certified.methods import Event, prove
+from certified.methods import Case, prove
 from certified.search.sharp import best_witness
 from certified.theorems import menu
 from certified.theorems.sharp import sharp
@@ -26,7 +26,7 @@ _PAPER = {
 _DIGITS = 6
 
 
-def ladder(event: Event) -> Iterator[Step]:
+def ladder(event: Case) -> Iterator[Step]:
     for method, change in _PAPER.items():
         yield Step(method, change, bound_of(prove(method, event).evaluate, _DIGITS))
     share = event.delta / menu.SIZE

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from certified.certificate.certificate import Certificate
 from certified.errors import InputError
 from certified.evidence.classes import read_classes
 from certified.evidence.table import Array
-from certified.evidence.trees import Split, Tree
+from certified.evidence.trees import Tree
 from certified.exact.rounding import exact_text
 from certified.files import PathLike, write_atomically
 from certified.theorems.code_prior import tree_mass
@@ -48,7 +47,7 @@ def load_into(classifier: Any, path: PathLike) -> None:
             Certificate.load(dict(document["certificate"])),
             np.array(document["classes"]),
         )
-        features = certificate.to_dict()["model"]["features"]
+        features = certificate.model.features or 0
         stored = list(voters(certificate, classes))
         for tree, _, _ in stored:
             tree_mass(tree, features, len(classes))
@@ -70,21 +69,12 @@ def load_into(classifier: Any, path: PathLike) -> None:
 
 def voters(certificate: Certificate, classes: Array) -> Iterator[tuple[Tree, int, Array]]:
     """Each stump with its weight, and the position in `classes` of each class that it can name."""
-    document, names = certificate.to_dict(), read_classes(classes, real=False)
-    if sorted(names) != document["evidence"]["classes"]:
+    names = read_classes(classes, real=False)
+    if tuple(sorted(names)) != certificate.sample.classes:
         raise InputError("its classes are not those of its certificate")
     position_of = {name: at for at, name in enumerate(names)}
-    positions = np.array([position_of[name] for name in document["evidence"]["classes"]])
-    for entry in document["model"]["support"]:
-        tree = entry["tree"]
-        if "class" in tree:
+    positions = np.array([position_of[name] for name in certificate.sample.classes])
+    for voter in certificate.model.support:
+        if voter.tree is None or voter.tree.scored_class is not None:
             raise InputError("one of its voters is not a stump")
-        nodes = tuple(node if isinstance(node, int) else _split(node) for node in tree["nodes"])
-        yield Tree(nodes, tree["reading"]), int(Fraction(entry["weight"])), positions
-
-
-def _split(node: dict[str, Any]) -> Split:
-    missing_left = node["missing"] == "left"
-    if "raw" in node:
-        return Split(node["feature"], "raw", (int(node["raw"], 16),), missing_left)
-    return Split(node["feature"], "at", tuple(node["at"]), missing_left)
+        yield voter.tree, int(voter.weight.exact), positions

@@ -5,8 +5,8 @@ Each count is a floor on the real one, so nothing that would fit is refused.
 
 from certified.caller import option
 from certified.errors import InputError
+from certified.evidence.posterior import Weights
 from certified.evidence.summary import Evidence
-from certified.evidence.weights import Weights
 from certified.verifier.standalone import MAX_BYTES, MAX_MARKS
 
 # The brackets, commas and quotes that the format spends on each part.

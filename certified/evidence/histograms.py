@@ -1,17 +1,12 @@
 """Histograms of margins and leads, on the certificate's grid."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from certified.evidence.statistics import GRID, Histogram
 from certified.evidence.table import Array
-
-GRID = 2**14
-
-# Rising pairs (⌊GRID·x⌋, count).
-Histogram = Sequence[tuple[int, int]]
 
 _BINS = 2 * GRID + 1
 _BUFFER = 2**20
@@ -38,18 +33,9 @@ class Packed(Histogram):
     def __hash__(self) -> int:
         return hash(tuple(self))
 
-
-def added(histograms: Iterable[Histogram]) -> Histogram:
-    parts = list(histograms)
-    packed = [part for part in parts if isinstance(part, Packed)]
-    if packed and len(packed) == len(parts):
-        return Packed(*_merged([(part.bins, part.counts) for part in packed]))
-    # Counts from a file may be too large for an array.
-    counts: Counter[int] = Counter()
-    for part in parts:
-        for index, count in part:
-            counts[index] += count
-    return tuple(sorted(counts.items()))
+    @staticmethod
+    def sum(parts: Sequence["Packed"]) -> "Packed":
+        return Packed(*_merged([(part.bins, part.counts) for part in parts]))
 
 
 class LabelledHistograms:

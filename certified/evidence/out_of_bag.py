@@ -1,13 +1,13 @@
 """The loss of each voter, and of each pair of voters, on the rows that they did not draw."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from certified.caller import option
 from certified.errors import AssumptionError, InputError
+from certified.evidence.statistics import MeanLoss
 from certified.evidence.table import SOFT_TOTAL, Array
 
 # Losses are rounded up to multiples of 1/_STEPS, so that the products of _ROWS rows add up exactly
@@ -18,21 +18,7 @@ _ROWS = 2**20
 _MAX_VOTERS = 2**14
 
 
-@dataclass(frozen=True)
-class MeanLoss:
-    """`loss` is at least the mean loss; `rows` is the fewest that any one of its terms rests on."""
-
-    rows: int
-    loss: Fraction
-
-
-@dataclass(frozen=True)
-class OutOfBag:
-    first_order: MeanLoss
-    tandem: MeanLoss
-
-
-def summarize_out_of_bag(voters: int, blocks: Iterable[tuple[Array, Array]]) -> OutOfBag:
+def summarize_out_of_bag(voters: int, blocks: Iterable[tuple[Array, Array]]) -> dict[str, MeanLoss]:
     """For equal weights. A block is two rows × voters arrays: each voter's soft vote for the row's
     label, and whether it left the row out."""
     advice = f"use rows that the model never saw, with {option('seen_by', 'nobody')}"
@@ -54,7 +40,10 @@ def summarize_out_of_bag(voters: int, blocks: Iterable[tuple[Array, Array]]) -> 
             f"no row is out of bag for both tree {first} and tree {second}. Out-of-bag bounds need "
             f"more rows or a smaller max_samples; or {advice}."
         )
-    return OutOfBag(_mean(single * _STEPS, shared.diagonal()), _mean(pairs, shared))
+    return {
+        "first-order": _mean(single * _STEPS, shared.diagonal()),
+        "tandem": _mean(pairs, shared),
+    }
 
 
 def _products(integers: Array) -> Array:

@@ -13,9 +13,9 @@ import numpy as np
 
 from certified.evidence.coding import CodedChunk, Coding
 from certified.evidence.outputs import Outputs
-from certified.evidence.summary import GRID
+from certified.evidence.posterior import Weights
+from certified.evidence.statistics import GRID
 from certified.evidence.table import SOFT_TOTAL, Array
-from certified.evidence.weights import Weights
 
 # A difference of two scores, times GRID, must fit in an int64.
 _ONE = 2**46

@@ -11,10 +11,11 @@ from certified.evidence.canonical import header_bytes, row_bytes
 from certified.evidence.capacity import check_support
 from certified.evidence.coding import Coding, coded_chunks, with_coding
 from certified.evidence.histograms import LabelledHistograms
+from certified.evidence.posterior import Weights
 from certified.evidence.scores import Scorer, Scores
-from certified.evidence.summary import Evidence, Summary
+from certified.evidence.statistics import Summary
+from certified.evidence.summary import Evidence
 from certified.evidence.table import Table
-from certified.evidence.weights import Weights
 from certified.exact.defaults import own_arithmetic
 from certified.exact.numbers import larger_reading, shown
 from certified.progress import track

@@ -13,8 +13,8 @@ from certified.errors import InputError
 from certified.evidence.spellings import Spellings
 
 if TYPE_CHECKING:
+    from certified.evidence.posterior import Weights
     from certified.evidence.summary import Evidence
-    from certified.evidence.weights import Weights
 
 Array = NDArray[Any]
 # Names a cell from its row in a chunk and, unless it is the label, its voter.

@@ -56,26 +56,6 @@ def threshold_of(split: Split, reading: Reading) -> float:
     return float(value)
 
 
-def describe(tree: Tree) -> dict[str, Any]:
-    """The `tree` field of a support entry."""
-    nodes = [
-        _describe_split(node, tree.reading) if isinstance(node, Split) else int(node)
-        for node in tree.nodes
-    ]
-    if tree.scored_class is None:
-        return {"reading": tree.reading, "nodes": nodes}
-    scoring = {"class": int(tree.scored_class), "precision": tree.precision}
-    return {"reading": tree.reading, **scoring, "nodes": nodes}
-
-
-def _describe_split(split: Split, reading: Reading) -> dict[str, Any]:
-    operands: object = [int(operand) for operand in split.operands]
-    if split.test == "raw":
-        operands = f"{split.operands[0]:0{8 if reading == 'float32' else 16}x}"
-    side = "left" if split.missing_left else "right"
-    return {"feature": int(split.feature), split.test: operands, "missing": side}
-
-
 def leaves_reached(tree: Tree, features: Array) -> Array:
     """The leaf of each row of a dense float matrix, in which NaN is a missing value."""
     leaves = np.empty(len(features), dtype=np.int64)

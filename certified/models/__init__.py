@@ -65,4 +65,4 @@ def certify(
 
 def predict(model: Any, certificate: Certificate, X: Any) -> Any:
     """The predictions that `certificate` is about: the model's own, or those of new weights."""
-    return predict_certified(model, certificate.to_dict()["model"], X)
+    return predict_certified(model, certificate.model, X)

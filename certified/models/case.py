@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from certified.adapters.fitted import Fitted
 from certified.adapters.pipelines import Unwrapped
 from certified.adapters.rows import Rows
-from certified.certificate.ledger import Json
+from certified.claims.contents import Source
 from certified.models.labels import Labels
 
 
@@ -17,4 +17,4 @@ class Case:
     parts: Unwrapped
     rows: Rows
     labels: Labels
-    source: Json
+    source: Source

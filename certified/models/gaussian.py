@@ -14,16 +14,17 @@ from certified.adapters.vote import short_slack
 from certified.api import certify_evidence
 from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description
+from certified.claims.study import Study
+from certified.evidence.posterior import DeclaredPosterior
+from certified.evidence.statistics import GRID, Summary
 from certified.evidence.summarise import summarise
-from certified.evidence.summary import GRID, Summary
 from certified.evidence.table import Array, Chunk, Table
-from certified.evidence.weights import DeclaredPosterior, read_weights
+from certified.evidence.weights import read_weights
 from certified.exact.balls import ball, ends
 from certified.exact.precision import working_precision
 from certified.models.case import Case
 from certified.models.votes import refuse_unknown_labels
 from certified.search.sharp import best_witness
-from certified.settings import Settings
 from certified.theorems import menu
 
 # The lengths of the posterior's mean that are tried: from ¼ to 896, four to each doubling.
@@ -33,7 +34,7 @@ _LENGTHS: list[Fraction] = [Fraction(n << power, 16) for power in range(12) for 
 _STEPS, _FAR = 2**11, 5
 
 
-def certify_gaussian(case: Case, settings: Settings, kl: Fraction | None = None) -> Certificate:
+def certify_gaussian(case: Case, settings: Study, kl: Fraction | None = None) -> Certificate:
     """With `kl`, the posterior is that of an earlier certificate; otherwise it is searched."""
     refuse_unknown_labels(case.labels)
     model = linear(case.parts.final)
@@ -51,7 +52,7 @@ def certify_gaussian(case: Case, settings: Settings, kl: Fraction | None = None)
     slack = short_slack(length * model.library_error)
     evidence = summarise(table, read_weights(None, 1), classes, 1, slack)
     posterior = DeclaredPosterior(length**2 / 2)
-    return certify_evidence(evidence, posterior, settings, Description({"source": case.source}))
+    return certify_evidence(evidence, posterior, settings, Description(case.source))
 
 
 def margins_below(cosines: Array, length: Fraction) -> Array:
@@ -76,7 +77,7 @@ def _cosines(case: Case, model: Linear) -> Array:
     return np.concatenate(parts)
 
 
-def _best_length(cosines: Array, model: Linear, settings: Settings) -> Fraction:
+def _best_length(cosines: Array, model: Linear, settings: Study) -> Fraction:
     """Untrusted: the theorem holds for every posterior at once."""
 
     def value(length: Fraction) -> float:

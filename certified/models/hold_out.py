@@ -9,12 +9,12 @@ from certified.adapters.rows import Rows, blocks
 from certified.api import certify_table
 from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description
-from certified.certificate.ledger import Json
+from certified.claims.contents import Source
+from certified.claims.study import Study
 from certified.errors import InputError
 from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array, Chunk, Table
 from certified.models.labels import check_spellings, match_labels, named
-from certified.settings import Settings
 
 _ROW_CELLS = 64
 
@@ -25,8 +25,8 @@ def certify_hold_out(
     labels: Array,
     outputs: Sequence[str] | None,
     confirmed: bool,
-    source: Json,
-    settings: Settings,
+    source: Source,
+    settings: Study,
 ) -> Certificate:
     """`outputs` name the model's classes, if it lists them; `confirmed` if the user gave them."""
     parts = (block for _, block in blocks(rows, _ROW_CELLS))
@@ -37,7 +37,7 @@ def certify_hold_out(
     matched = match_labels(labels, outputs, confirmed)
     chunk = Chunk(matched.of_outputs[predicted][:, None], matched.of_rows, matched.classes)
     table = Table(1, lambda: iter([chunk]))
-    description = Description({"source": source})
+    description = Description(source)
     return certify_table(table, settings, classes=matched.classes, description=description)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -11,19 +12,21 @@ from certified.adapters.bags import out_of_bag_rows
 from certified.adapters.fitted import library_errors
 from certified.adapters.vote import Vote, slack_of
 from certified.certificate.certificate import Certificate
-from certified.certificate.document import Description, assemble, model_fields
+from certified.certificate.document import Description, assemble, model_of
 from certified.certificate.issuing import issue
 from certified.certificate.ledger import entry
+from certified.claims.contents import Sample
+from certified.claims.study import Claim, Study
 from certified.evidence.canonical import header_bytes, row_bytes
 from certified.evidence.coding import CodedChunk, Coding
 from certified.evidence.out_of_bag import summarize_out_of_bag
+from certified.evidence.posterior import Posterior
 from certified.evidence.table import Array
-from certified.evidence.weights import Posterior, read_prior, read_weights
+from certified.evidence.weights import read_prior, read_weights
 from certified.exact.rounding import to_text
 from certified.methods import Proof
 from certified.models.case import Case
 from certified.models.votes import checked_votes, in_evidence_order, refuse_unknown_labels
-from certified.settings import Settings
 from certified.theorems.first_order import first_order
 from certified.theorems.tandem import tandem
 
@@ -32,7 +35,7 @@ OUT_OF_BAG = "out-of-bag"
 _SHARE = Fraction(1, 2)
 
 
-def certify_out_of_bag(case: Case, vote: Vote, settings: Settings) -> Certificate:
+def certify_out_of_bag(case: Case, vote: Vote, settings: Study) -> Certificate:
     labels, voters, slack = case.labels, len(vote.weights), slack_of(vote)
     refuse_unknown_labels(labels)
     own_labels = np.argsort(labels.of_outputs)[labels.of_rows]
@@ -49,25 +52,16 @@ def certify_out_of_bag(case: Case, vote: Vote, settings: Settings) -> Certificat
             digest.update(row_bytes(CodedChunk(of_rows.astype(coding.index_type), shares), coding))
             yield shares[np.arange(len(shares)), :, of_rows], left_out[span]
 
-    summary = summarize_out_of_bag(voters, on_labels())
     losses, ledger = {}, []
-    for name, theorem, mean in (
-        ("first-order", first_order, summary.first_order),
-        ("tandem", tandem, summary.tandem),
-    ):
-        loss = to_text(mean.loss, 10, "upper")
-        losses[name] = {"rows": mean.rows, "loss": loss}
+    means = summarize_out_of_bag(voters, on_labels())
+    for (name, mean), theorem in zip(means.items(), (first_order, tandem), strict=True):
+        loss = Fraction(to_text(mean.loss, 10, "upper"))
+        losses[name] = replace(mean, loss=loss)
         # The weights are the prior, so KL is 0.
-        value = partial(theorem, Fraction(loss), 0, mean.rows, settings.safe_delta * _SHARE, slack)
-        ledger.append(entry(name, Proof(value), settings.delta, _SHARE))
+        value = partial(theorem, loss, 0, mean.rows, settings.safe_delta * _SHARE, slack)
+        ledger.append(entry(name, Proof(value), settings.delta, _SHARE, Claim()))
 
     uniform = Posterior(read_weights(None, voters), read_prior(None, voters))
-    model = model_fields(uniform, slack, description=Description({"source": case.source}))
-    evidence = {
-        "kind": coding.kind,
-        "classes": list(coding.classes),
-        "rows": len(left_out),
-        "digests": [digest.hexdigest()],
-        "out_of_bag": losses,
-    }
-    return issue(assemble(OUT_OF_BAG, settings, model, evidence, ledger))
+    model = model_of(uniform, slack, description=Description(case.source))
+    sample = Sample(coding.kind, coding.classes, len(left_out), (digest.hexdigest(),), (), losses)
+    return issue(assemble(OUT_OF_BAG, settings, model, sample, ledger))

@@ -26,7 +26,8 @@ from certified.adapters.vote import Vote, class_shares, hold_out_advice, parts_o
 from certified.adapters.xgboost_models import early_stop
 from certified.caller import option
 from certified.certificate.certificate import Certificate
-from certified.certificate.ledger import Json
+from certified.claims.contents import Model
+from certified.claims.study import Study
 from certified.errors import AssumptionError, InputError
 from certified.evidence.dependence import warn_of_dependence
 from certified.evidence.spellings import Spellings
@@ -39,7 +40,7 @@ from certified.models.labels import check_spellings, labels_of_outputs, match_la
 from certified.models.out_of_bag import OUT_OF_BAG, certify_out_of_bag
 from certified.models.source import compare_source, source_of
 from certified.models.votes import cells_per_row, certify_vote, checked_votes
-from certified.settings import Settings, read_settings
+from certified.settings import read_settings
 
 _BAGGED = (*FORESTS, "BaggingClassifier")
 
@@ -54,7 +55,7 @@ def certify_model(
     weights: object = None,
     method: str | None = None,
     file: str | None = None,
-    earlier: Json | None = None,
+    earlier: Model | None = None,
     **options: Any,
 ) -> Certificate:
     """`file` is the digest of the model's file. `options` are those of `read_settings`.
@@ -99,32 +100,33 @@ def certify_model(
     case = Case(model, parts, rows, match_labels(labels, outputs, confirmed), source)
     if settings.seen_by == "model" and sklearn_type(parts.final) in LINEAR_MODELS:
         _refuse_for("a linear model", interval=settings.interval, fit_weights=settings.fit_weights)
-        return certify_gaussian(case, settings, Fraction(earlier.get("kl", 0)) if earlier else None)
+        return certify_gaussian(
+            case, settings, earlier.kl.exact if earlier and earlier.kl else None
+        )
     vote = _vote(model, parts, rows, described=settings.seen_by == "model" and not bagged)
     if bagged:
         return certify_out_of_bag(case, vote, settings)
     new_weights = None if weights is None else _scaled(weights, vote)
-    if earlier and earlier["source"]["weights"] == "new":
+    if earlier and earlier.source and earlier.source.new_weights:
         new_weights = _certified_weights(earlier, vote)
     votes = partial(checked_votes, case, vote)
-    return certify_vote(vote, votes, case.labels, settings, {"source": source}, new_weights)
+    return certify_vote(vote, votes, case.labels, settings, source, new_weights)
 
 
-def predict_certified(given: Any, certified: Json, X: Any) -> Array:
-    """`certified` is a certificate's `model`."""
+def predict_certified(given: Any, certified: Model, X: Any) -> Array:
     model, rows = _model_and_rows(given, X)
-    source = certified.get("source")
+    source = certified.source
     if source is None:
         raise InputError("the certificate is not about this model: it names no fitted model")
     found = compare_source(model, source)
-    if found.difference or ("digest" not in source and fingerprint(model.model)):
+    if found.difference or (source.digest is None and fingerprint(model.model)):
         cause = found.difference or "is not the certified model"
         raise InputError(f"the certificate is not about this model, which {cause}")
     model = found.model
-    if source["weights"] == "own":
+    if not source.new_weights:
         return model.predict(rows)
     parts, outputs = unwrap(model.model), model.outputs or []
-    vote = _vote(model, parts, rows, described=certified["prior"] == "code")
+    vote = _vote(model, parts, rows, described=certified.prior == "code")
     weights = parts_of(_certified_weights(certified, vote))
     best = []
     for _, block in blocks(rows, cells_per_row(vote, len(outputs))):
@@ -160,7 +162,7 @@ def _warn_of_unused_rounds(model: Fitted) -> None:
         )
 
 
-def _check_options(settings: Settings, method: str | None, weights: object, bagged: bool) -> None:
+def _check_options(settings: Study, method: str | None, weights: object, bagged: bool) -> None:
     if weights is not None and settings.seen_by != "weights":
         raise AssumptionError(
             f"new weights for the members of a model need {option('seen_by', 'weights')}, and "
@@ -196,6 +198,6 @@ def _scaled(weights: object, vote: Vote) -> list[Fraction]:
     return [weight * scale for weight, scale in zip(exact, vote.scales, strict=True)]
 
 
-def _certified_weights(certified: Json, vote: Vote) -> list[Fraction]:
-    positive = {item["voter"]: Fraction(item["weight"]) for item in certified.get("support", ())}
+def _certified_weights(certified: Model, vote: Vote) -> list[Fraction]:
+    positive = {voter.column: voter.weight.exact for voter in certified.support}
     return [positive.get(column, Fraction(0)) for column in range(len(vote.weights))]

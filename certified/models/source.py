@@ -7,7 +7,7 @@ from certified.adapters import lightgbm_trees, xgboost_models
 from certified.adapters.fingerprint import fingerprint, lasting_fingerprint
 from certified.adapters.fitted import Fitted, fitted, is_booster, is_xgboost_classifier
 from certified.adapters.pipelines import unwrap
-from certified.certificate.ledger import Json
+from certified.claims.contents import Source
 from certified.errors import InputError
 from certified.evidence.classes import class_name
 from certified.models.labels import is_numbered, labels_of_outputs
@@ -28,30 +28,22 @@ class Comparison:
     difference: str | None
 
 
-def source_of(model: Fitted, outputs: Sequence[str] | None, file: str | None, new: bool) -> Json:
-    source = {
-        "library": model.library,
-        "version": model.version,
-        "type": _type(model, outputs),
-        "weights": "new" if new else "own",
-        "classes": outputs and list(outputs),
-        "digest": lasting_fingerprint(model.model),
-        "file": file,
-    }
-    return {name: value for name, value in source.items() if value}
+def source_of(model: Fitted, outputs: Sequence[str] | None, file: str | None, new: bool) -> Source:
+    classes, digest = tuple(outputs) if outputs else None, lasting_fingerprint(model.model)
+    return Source(model.library, model.version, _type(model, outputs), new, classes, digest, file)
 
 
-def compare_source(model: Fitted, source: Json) -> Comparison:
+def compare_source(model: Fitted, source: Source) -> Comparison:
     """Compare the `library`, `type`, `classes` and any `digest`. The file's bytes are not here."""
-    if model.library != source["library"] or not _has_digest(model, source.get("digest")):
-        changed = model.library == source["library"] and model.version != source["version"]
+    if model.library != source.library or not _has_digest(model, source.digest):
+        changed = model.library == source.library and model.version != source.version
         versions = (
-            f" (it was certified with {source['library']} {source['version']} and is loaded with "
+            f" (it was certified with {source.library} {source.version} and is loaded with "
             f"{model.version}, which may read it differently)"
         )
         difference = "is not the certified model" + (versions if changed else "")
         return Comparison(model, _type(model, None), difference)
-    stated, classes = source["type"], source.get("classes")
+    stated, classes = source.type, source.classes
     try:
         named = _in_form(model, stated.partition(" (")[0])
         outputs = labels_of_outputs(named, classes)
@@ -82,8 +74,8 @@ def _in_form(model: Fitted, name: str) -> Fitted:
     return model
 
 
-def _is_stated(model: Fitted, outputs: Sequence[str] | None, source: Json) -> bool:
-    stated = source["type"]
+def _is_stated(model: Fitted, outputs: Sequence[str] | None, source: Source) -> bool:
+    stated = source.type
     name = stated.partition(" (")[0]
     if is_booster(model.model, "lightgbm") and name == "LGBMClassifier":
         # LightGBM's text keeps no labels, so nothing shows what the wrapper called its outputs.
@@ -94,7 +86,7 @@ def _is_stated(model: Fitted, outputs: Sequence[str] | None, source: Json) -> bo
     if stated == _type(model, outputs, name):
         return True
     # Nor does its digest cover them: without a file, other labels are another model.
-    relabelled = model.library == "lightgbm" and not is_numbered(model) and "file" not in source
+    relabelled = model.library == "lightgbm" and not is_numbered(model) and source.file is None
     # The first release wrote no notes, and never named XGBoost's Booster.
     return stated == name and not relabelled and not is_booster(model.model, "xgboost")
 

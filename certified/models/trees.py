@@ -47,4 +47,4 @@ def certify_trees(
         for span, block in blocks(rows, cells_per_row(vote, len(names))):
             yield span, vote.votes(block)
 
-    return certify_vote(vote, votes, labels, settings, {})
+    return certify_vote(vote, votes, labels, settings, None)

@@ -22,15 +22,15 @@ from certified.adapters.vote import (
 from certified.api import certify_table
 from certified.certificate.certificate import Certificate
 from certified.certificate.document import Description
-from certified.certificate.ledger import Json
+from certified.claims.contents import Source
+from certified.claims.study import Study
 from certified.errors import AssumptionError, InputError
+from certified.evidence.posterior import Prior
 from certified.evidence.table import Array, Chunk, Table, rows_per_chunk
-from certified.evidence.trees import Tree, describe
-from certified.evidence.weights import Prior
+from certified.evidence.trees import Tree
 from certified.exact.rounding import to_decimal
 from certified.models.case import Case
 from certified.models.labels import Labels
-from certified.settings import Settings
 from certified.theorems.code_prior import tree_mass
 
 # The format's smallest mass is 1e-999999.
@@ -84,25 +84,23 @@ def certify_vote(
     vote: Vote,
     votes: Blocks,
     labels: Labels,
-    settings: Settings,
-    fields: Json,
+    settings: Study,
+    source: Source | None,
     new_weights: Sequence[Fraction | int] | None = None,
 ) -> Certificate:
-    """`fields` are added to the certificate's `model`."""
     voters, slack = len(vote.weights), slack_of(vote)
     if new_weights is not None or settings.fit_weights:
         # The model's own sums may be exact where those of the new weights are not.
         slack = max(slack, short_slack(share_error(voters)))
     if vote.trees is None:
         prior = None if vote.prior is None else Prior("given", tuple(vote.prior))
-        description = Description(fields)
+        description = Description(source)
     else:
         refuse_unknown_labels(labels)
         trees = [_renumbered(tree, labels) for tree in vote.trees]
         classes = len(labels.classes)
         prior = Prior("code", tuple(_short_mass(tree, vote.features, classes) for tree in trees))
-        entries = [{"tree": describe(tree)} for tree in trees]
-        description = Description(fields | {"features": vote.features}, entries)
+        description = Description(source, vote.features, trees)
     table = Table(
         voters, lambda: (chunk for block in votes() for chunk in as_chunks(*block, labels))
     )

@@ -2,40 +2,21 @@
 
 from pathlib import Path
 
-from certified.errors import InputError
-from certified.evidence.canonical import json_digest
-from certified.files import PathLike, check_output, write_atomically
+from certified.claims.contents import Contents
+from certified.files import PathLike, write_atomically
 from certified.report.rendering import render
-from certified.verifier import Verdict, read_certificate, verify
+from certified.verifier import Verdict
 
 __all__ = ["notebook_html", "write_report"]
 
 
 def write_report(
-    certificate: object,
-    path: PathLike,
-    *,
-    name: PathLike | None = None,
-    verdict: Verdict | None = None,
-) -> Verdict:
-    """Write one self-contained HTML page, and return the verdict that it shows.
-
-    `certificate` is a `Certificate`, its dict or its path. `name` is its file, for the commands on
-    the page. The verifier is run here unless its `verdict` is given, such as one with evidence.
-    """
-    document = read_certificate(certificate)
-    source = certificate if isinstance(certificate, str | Path) else name
-    check_output(path, source, name)
-    if verdict is None:
-        verdict = verify(document)
-    elif verdict.digest != json_digest(document):
-        raise InputError("the verdict is about another certificate")
-    file_name = Path(name or source or "certificate.json").name
-    write_atomically(path, render("page.html", document, verdict, file_name))
-    return verdict
+    certificate: Contents, verdict: Verdict, path: PathLike, name: PathLike = "certificate.json"
+) -> None:
+    """Write one self-contained HTML page. `name` is the certificate's file, for the commands."""
+    write_atomically(path, render("page.html", certificate, verdict, Path(name).name))
 
 
-def notebook_html(certificate: object) -> str:
-    """A fragment that takes the notebook's own font and colours. It runs the verifier too."""
-    document = read_certificate(certificate)
-    return render("notebook.html", document, verify(document))
+def notebook_html(certificate: Contents, verdict: Verdict) -> str:
+    """A fragment that takes the notebook's own font and colours."""
+    return render("notebook.html", certificate, verdict)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from certified.certificate.wording import Document
-from certified.evidence.summary import GRID, Histogram
+from certified.claims.contents import Contents
+from certified.evidence.statistics import GRID, Histogram
 from certified.exact.rounding import exact_text, to_text
-from certified.report.sample import all_rows, right_margins, wrong_margins
 
 WIDTH, HEIGHT = 720, 250
 LEFT, RIGHT, TOP, BOTTOM = 64, 700, 22, 206
@@ -47,13 +46,14 @@ class MarginPlot:
     theta: Tick | None
 
 
-def margin_plot(document: Document) -> MarginPlot:
-    summary = all_rows(document)
-    theta = Fraction(document["ledger"][0]["witness"].get("margin", 0))
+def margin_plot(certificate: Contents) -> MarginPlot:
+    summary = certificate.sample.overall
+    theta = Fraction(certificate.events[0].witness.get("margin", 0))
     # A power of two, so that each bar holds whole bins.
     widest = max(-summary.margins[0][0], summary.margins[-1][0] + 1, math.ceil(theta * GRID))
     reach = min(GRID, max(_BARS_A_SIDE, 1 << (widest - 1).bit_length()))
-    right, wrong = (_by_bar(part(summary), reach) for part in (right_margins, wrong_margins))
+    wrong = _by_bar(summary.wrong_margins(), reach)
+    right = _by_bar(summary.margins, reach) - wrong
     above, below = (_decades(max([10, *counts.values()])) + 0.2 for counts in (right, wrong))
     decade = (BOTTOM - TOP) / (above + below)
     axis, width = TOP + above * decade, (RIGHT - LEFT) / (2 * _BARS_A_SIDE)

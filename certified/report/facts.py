@@ -1,13 +1,13 @@
 """The rows of the page's tables. Only `digests`, `commands` and `witness` take any certificate."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from certified.certificate.wording import Document
-from certified.exact.rounding import to_percent, to_text
+from certified.claims import wording
+from certified.claims.contents import Contents, Event
+from certified.exact.rounding import to_text
 
-_DIGITS = 4
 _MOST_NAMES = 12
 
 _VOTES = {
@@ -42,69 +42,59 @@ _THEOREMS = {
 }
 
 
-def percent(value: Fraction | str) -> str:
-    """An upper bound or an error rate, rounded up."""
-    return to_percent(Fraction(value), _DIGITS, "upper")
-
-
 def share(part: int, whole: int) -> str:
-    return percent(Fraction(part, whole))
+    return wording.percent(Fraction(part, whole))
 
 
-def about(document: Document) -> Iterator[tuple[str, str]]:
-    model, evidence = document["model"], document["evidence"]
-    if source := model.get("source"):
-        yield "Model", f"{source['type']}, from {source['library']} {source['version']}"
-    if model["kind"] == "posterior":
-        divergence = to_text(Fraction(model["kl"]), 6, "upper")
+def about(certificate: Contents) -> Iterator[tuple[str, str]]:
+    model, sample, source = certificate.model, certificate.sample, certificate.model.source
+    if source:
+        yield "Model", f"{source.type}, from {source.library} {source.version}"
+    if model.kl:
+        divergence = to_text(model.kl.exact, 6, "upper")
         yield "Vote", f"An average over a posterior, at most {divergence} nats from its prior"
-    elif model["voters"] == 1:
+    elif model.voters == 1:
         yield "Vote", "One voter"
     else:
-        used = f"{len(model['support']):,} of {model['voters']:,} voters with weight"
-        yield "Vote", f"{used}; {_VOTES[evidence['kind']]}"
-    if model["origin"] == "reweighted":
+        used = f"{len(model.support):,} of {model.voters:,} voters with weight"
+        yield "Vote", f"{used}; {_VOTES[sample.kind]}"
+    if model.reweighted:
         yield "Weights", "Fitted during certification. The claim is about these, and no others"
-    elif source and source["weights"] == "new":
+    elif source and source.new_weights:
         yield "Weights", "Not the model's own. The claim is not about its own predictions"
-    if "prior" in model and document["theorem"] not in ("binomial", "chernoff", "hoeffding"):
-        yield "Prior", _PRIORS[model["prior"]]
-    if slack := Fraction(model["slack"]):
-        allowed = to_text(slack, 2, "lower")
+    if model.prior and certificate.rule not in ("binomial", "chernoff", "hoeffding"):
+        yield "Prior", _PRIORS[model.prior]
+    if model.slack.exact:
+        allowed = to_text(model.slack.exact, 2, "lower")
         yield "Slack", f"The claim also counts a win by a lead of up to {allowed} as an error"
-    seen_by, shards = document["assumptions"]["seen_by"], len(evidence["digests"])
-    yield "Rows", f"{evidence['rows']:,}" + (f", in {shards:,} shards" if shards > 1 else "")
+    seen_by, shards = certificate.study.seen_by, len(sample.digests)
+    yield "Rows", f"{sample.rows:,}" + (f", in {shards:,} shards" if shards > 1 else "")
     yield "Seen by", f"{seen_by}: {_SEEN_BY[seen_by]}"
-    yield "Theorem", f"{document['theorem']}: {_THEOREMS[document['theorem']]}"
+    yield "Theorem", f"{certificate.rule}: {_THEOREMS[certificate.rule]}"
 
 
-def first_names(names: list[str]) -> tuple[list[str], int]:
+def first_names(names: Sequence[str]) -> tuple[Sequence[str], int]:
     """The names to show, and how many more there are."""
     return names[:_MOST_NAMES], max(len(names) - _MOST_NAMES, 0)
 
 
-def witness(entry: Document) -> list[str]:
-    chosen = entry["witness"]
-    symbols = {"draws": "N", "threshold": "j", "margin": "θ"}
-    parts = [f"{symbol} = {chosen[name]}" for name, symbol in symbols.items() if name in chosen]
-    if "prior" in chosen:
-        parts.append(f"{chosen['prior']} prior")
-    if chosen.get("strength") is not None:
-        parts.append(f"{'α' if chosen.get('prior') == 'urn' else 'β'} = {chosen['strength']}")
-    return parts
+def witness(event: Event) -> list[str]:
+    prior = [f"{event.witness['prior']} prior"] if "prior" in event.witness else []
+    return [*wording.parameters(event.witness), *prior, *wording.strength(event.witness)]
 
 
-def digests(document: Document) -> Iterator[tuple[str, str]]:
-    model, shards = document["model"], document["evidence"]["digests"]
-    yield "Weights and prior" if model["kind"] == "vote" else "Posterior", model["digest"]
-    for field, title in (("file", "Saved model, its bytes"), ("digest", "Model, its content")):
-        if field in model.get("source", {}):
-            yield title, model["source"][field]
+def digests(certificate: Contents) -> Iterator[tuple[str, str | None]]:
+    model, shards = certificate.model, certificate.sample.digests
+    yield "Posterior" if model.kl else "Weights and prior", model.digest
+    if model.source and model.source.file:
+        yield "Saved model, its bytes", model.source.file
+    if model.source and model.source.digest:
+        yield "Model, its content", model.source.digest
     for number, digest in enumerate(shards, 1):
         yield f"Evidence, shard {number}" if len(shards) > 1 else "Evidence", digest
 
 
-def commands(document: Document, file_name: str) -> Iterator[tuple[str, list[str]]]:
+def commands(certificate: Contents, file_name: str) -> Iterator[tuple[str, list[str]]]:
     """What each check is for, and its lines."""
     safe_name = f"./{file_name}" if file_name.startswith("-") else file_name
     file = shlex.quote(safe_name) if safe_name.isprintable() else "CERTIFICATE"
@@ -113,11 +103,11 @@ def commands(document: Document, file_name: str) -> Iterator[tuple[str, list[str
         "Redo the arithmetic. The digest that it prints must be the one above.",
         [f"{check} --json"],
     )
-    if "source" in document["model"]:
+    if certificate.model.source:
         purpose = "Also recompute the evidence from the saved model and its labelled rows."
         yield purpose, [f"{check} --model MODEL --evidence DATA"]
     else:
-        shards = len(document["evidence"]["digests"])
+        shards = len(certificate.sample.digests)
         tables = "--evidence SHARD1 --evidence SHARD2 …" if shards > 1 else "--evidence TABLE"
         yield "Also recompute the summary from the table of votes.", [f"{check} {tables}"]
     yield (

@@ -3,17 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from certified.certificate.wording import Document
-from certified.evidence.summary import GRID, Histogram, Summary
+from certified.claims.contents import Contents, Event, Model
+from certified.evidence.statistics import GRID, Histogram, Summary
 from certified.exact.precision import enclose
 from certified.inequalities.binomial_inverse import binomial_upper
-from certified.report.sample import all_rows, wrong_margins
 from certified.search.floats import approximate, kl_upper, log_of, log_xi, lower_tail
 
 _TINY = 1e-300
@@ -37,39 +35,39 @@ class Formula:
     divergence: float = 0.0
 
 
-def formula(document: Document, entry: Document) -> Formula:
+def formula(certificate: Contents, entry: Event) -> Formula:
     """For an upper entry on all rows."""
-    if document["theorem"] == "out-of-bag":
-        return _out_of_bag(document, entry)
-    return _FORMULAS[entry["theorem"]](document["model"], entry, all_rows(document))
+    if certificate.rule == "out-of-bag":
+        return _out_of_bag(certificate, entry)
+    return _FORMULAS[entry.rule](certificate.model, entry, certificate.sample.overall)
 
 
-def _hold_out(model: Document, entry: Document, sample: Summary) -> Formula:
+def _hold_out(model: Model, entry: Event, sample: Summary) -> Formula:
     k, m = sample.errors, sample.rows
     values: dict[str, Callable[[Fraction, float], float]] = {
         "binomial": lambda delta, _: float(enclose(lambda: binomial_upper(k, m, delta), 9)[1]),
         "chernoff": lambda delta, _: float(kl_upper(k / m, -log_of(delta) / m)),
         "hoeffding": lambda delta, _: k / m + math.sqrt(-log_of(delta) / (2 * m)),
     }
-    return Formula(m, [], values[entry["theorem"]])
+    return Formula(m, [], values[entry.rule])
 
 
-def _sharp(model: Document, entry: Document, sample: Summary) -> Formula:
-    witness = entry["witness"]
+def _sharp(model: Model, entry: Event, sample: Summary) -> Formula:
+    witness = entry.witness
     n, j = witness["draws"], witness["threshold"]
 
     def loss(histogram: Histogram) -> float:
         bins, counts = np.array(histogram, dtype=float).reshape(-1, 2).T
         return float(lower_tail(j, n, (1 + bins / GRID) / 2) @ counts) / sample.rows
 
-    caught = max(float(lower_tail(j, n, float((1 + Fraction(model["slack"])) / 2))), _TINY)
+    caught = max(float(lower_tail(j, n, float((1 + model.slack.exact) / 2))), _TINY)
     risk = loss(sample.loss_terms())
     lasting = [
         Total(
             "Errors count extra",
             "The theorem judges a random draw of the voters, which can hide an error of the whole "
             "vote. It makes up for that by weighting the errors more.",
-            min(loss(wrong_margins(sample)), 1) / caught,
+            min(loss(sample.wrong_margins()), 1) / caught,
         ),
         Total(
             "Narrow wins",
@@ -81,8 +79,8 @@ def _sharp(model: Document, entry: Document, sample: Summary) -> Formula:
     return _pac_bayes(sample.rows, lasting, risk, caught, divergence)
 
 
-def _at_a_margin(model: Document, entry: Document, sample: Summary) -> Formula:
-    theorem, witness, m = entry["theorem"], entry["witness"], sample.rows
+def _at_a_margin(model: Model, entry: Event, sample: Summary) -> Formula:
+    theorem, witness, m = entry.rule, entry.witness, sample.rows
     n, theta = witness["draws"], Fraction(witness["margin"])
     small = sum(count for index, count in sample.margins if index <= GRID * theta) / m
     inner = outer = math.exp(-n * float(theta) ** 2 / 8)
@@ -106,11 +104,11 @@ def _at_a_margin(model: Document, entry: Document, sample: Summary) -> Formula:
             small + inner + outer,
         ),
     ]
-    divergence = n * math.log(model["voters"]) if theorem == "schapire" else _divergence(model, n)
+    divergence = n * math.log(model.voters) if theorem == "schapire" else _divergence(model, n)
     return Formula(m, lasting, value, divergence)
 
 
-def _moment(model: Document, entry: Document, sample: Summary) -> Formula:
+def _moment(model: Model, entry: Event, sample: Summary) -> Formula:
     order, divisor = _order_and_divisor(model, entry)
     risk = float(sample.wrong_weight_moment(order))
     detail = "The theorem counts the weight on wrong voters in every row, won or lost."
@@ -118,18 +116,18 @@ def _moment(model: Document, entry: Document, sample: Summary) -> Formula:
     return _pac_bayes(sample.rows, lasting, risk, divisor, _divergence(model, order))
 
 
-def _out_of_bag(document: Document, entry: Document) -> Formula:
-    model, mean = document["model"], document["evidence"]["out_of_bag"][entry["theorem"]]
+def _out_of_bag(certificate: Contents, entry: Event) -> Formula:
+    model, mean = certificate.model, certificate.sample.out_of_bag[entry.rule]
     order, divisor = _order_and_divisor(model, entry)
-    risk = float(Fraction(mean["loss"]))
+    risk = float(mean.loss)
     detail = f"The vote's error can be {'twice' if order == 1 else 'four times'} that loss."
     lasting = [Total("From voters to their vote", detail, risk / divisor)]
-    return _pac_bayes(mean["rows"], lasting, risk, divisor, _divergence(model, order))
+    return _pac_bayes(mean.rows, lasting, risk, divisor, _divergence(model, order))
 
 
-def _order_and_divisor(model: Document, entry: Document) -> tuple[int, float]:
-    order = 1 if entry["theorem"] == "first-order" else 2
-    return order, max(float((1 - Fraction(model["slack"])) / 2) ** order, _TINY)
+def _order_and_divisor(model: Model, entry: Event) -> tuple[int, float]:
+    order = 1 if entry.rule == "first-order" else 2
+    return order, max(float((1 - model.slack.exact) / 2) ** order, _TINY)
 
 
 def _pac_bayes(
@@ -142,23 +140,18 @@ def _pac_bayes(
 
 
 def _divergence(
-    model: Document, draws: int, prior: str = "product", strength: int | None = None
+    model: Model, draws: int, prior: str = "product", strength: int | None = None
 ) -> float:
     """Of `draws` voters together, from the prior on such tuples."""
-    if model["kind"] == "posterior":
-        return draws * approximate(Fraction(model["kl"]))
+    if model.kl:
+        return draws * approximate(model.kl.exact)
     from certified.search.urn import divergences
 
-    weights = [Fraction(voter["weight"]) for voter in model["support"]]
+    weights = [voter.weight.exact for voter in model.support]
     whole = sum(weights)
     shares = np.array([float(weight / whole) for weight in weights])
-    log_masses = np.array([_log_mass(voter["mass"]) for voter in model["support"]])
+    log_masses = np.array([log_of(voter.mass.exact) for voter in model.support])
     return float(divergences(shares, log_masses, draws, [(prior, strength)])[0])
-
-
-def _log_mass(text: str) -> float:
-    """A mass such as 1e-999999 is no float, and is slow to make as a fraction."""
-    return log_of(Fraction(text)) if "/" in text else float(Context(17).ln(Decimal(text)))
 
 
 _FORMULAS = {

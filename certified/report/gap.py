@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from certified.certificate import wording
-from certified.certificate.wording import Document
+from certified.claims.contents import Contents, Event
+from certified.claims.study import Claim
 from certified.report.formulas import Total, formula
 
 # As fractions of the claim: how far a float value may be from the exact one, and mere noise.
@@ -33,20 +33,20 @@ class Step:
         return f"≈ {size:.1f}" if size >= 1 else f"≈ {size:#.2g}"
 
 
-def starting_point(document: Document) -> tuple[str, Fraction]:
-    if (errors := wording.sample_errors(document)) is not None:
-        return "Error on the sample", Fraction(errors, document["evidence"]["rows"])
-    theorem = _deciding_entry(document)["theorem"]
-    who = "a voter" if theorem == "first-order" else "a pair of voters"
-    loss = document["evidence"]["out_of_bag"][theorem]["loss"]
-    return f"Out-of-bag loss of {who}", Fraction(loss)
+def starting_point(certificate: Contents) -> tuple[str, Fraction]:
+    sample = certificate.sample
+    if sample.errors is not None:
+        return "Error on the sample", Fraction(sample.errors, sample.rows)
+    rule = _deciding_entry(certificate).rule
+    who = "a voter" if rule == "first-order" else "a pair of voters"
+    return f"Out-of-bag loss of {who}", sample.out_of_bag[rule].loss
 
 
-def steps(document: Document) -> list[Step]:
+def steps(certificate: Contents) -> list[Step]:
     """Steps that lead from the starting point to the claim. There are none if it is no higher."""
-    claim = float(Fraction(document["claim"]["upper"]))
-    reached, listed = float(starting_point(document)[1]), []
-    for cause, detail, value in totals(document):
+    claim = float(certificate.upper.exact)
+    reached, listed = float(starting_point(certificate)[1]), []
+    for cause, detail, value in totals(certificate):
         if min(value, claim) - reached > claim * _NOISE:
             listed.append(Step(cause, detail, reached, min(value, claim)))
             reached = listed[-1].end
@@ -56,11 +56,11 @@ def steps(document: Document) -> list[Step]:
     return [*listed[:-1], *(replace(last, end=claim) for last in listed[-1:])]
 
 
-def totals(document: Document) -> Iterator[Total]:
+def totals(certificate: Contents) -> Iterator[Total]:
     """The last value is the theorem's own, before it is capped at 1."""
-    entry = _deciding_entry(document)
-    parts = formula(document, entry)
-    delta, share = Fraction(document["claim"]["delta"]), Fraction(entry["share"])
+    entry = _deciding_entry(certificate)
+    parts = formula(certificate, entry)
+    delta, share = certificate.study.delta, entry.share.exact
     yield from parts.lasting
     yield Total(
         "A finite sample",
@@ -76,20 +76,18 @@ def totals(document: Document) -> Iterator[Total]:
     yield Total(
         "Choosing the witness",
         "The theorem's free parameters were picked after seeing the rows, which divides δ by "
-        f"{int(Fraction(entry['options'])):,}.",
-        parts.value(Fraction(entry["delta"]), 0),
+        f"{int(entry.options.exact):,}.",
+        parts.value(entry.delta.exact, 0),
     )
     nats = f"{parts.divergence:,.0f}" if 10 <= parts.divergence < 1e9 else f"{parts.divergence:.2g}"
     yield Total(
         "Complexity of the model",
         "The theorem covers every vote at once, and charges each for its distance from the prior: "
         f"here about {nats} nats.",
-        parts.value(Fraction(entry["delta"]), parts.divergence),
+        parts.value(entry.delta.exact, parts.divergence),
     )
 
 
-def _deciding_entry(document: Document) -> Document:
-    entries: list[Document] = [
-        entry for entry in document["ledger"] if entry["class"] is None and entry["side"] == "upper"
-    ]
-    return min(entries, key=lambda entry: Fraction(entry["bound"]))
+def _deciding_entry(certificate: Contents) -> Event:
+    events = (event for event in certificate.events if event.claim == Claim())
+    return min(events, key=lambda event: event.bound.exact)

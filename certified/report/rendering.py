@@ -6,19 +6,20 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from certified.certificate import wording
-from certified.certificate.wording import Document
+from certified.claims import wording
+from certified.claims.contents import Contents
 from certified.exact.defaults import own_arithmetic
+from certified.exact.rounding import exact_text
 from certified.report import charts, facts, gap
 from certified.verifier import Verdict
 
 
 @own_arithmetic
-def render(template: str, document: Document, verdict: Verdict, file_name: str = "") -> str:
-    """Unless the verdict is valid, the templates quote the document and work nothing out of it."""
+def render(template: str, certificate: Contents, verdict: Verdict, file_name: str = "") -> str:
+    """Unless it is valid, the templates quote the certificate and work nothing out of it."""
     helpers = {"wording": wording, "charts": charts, "facts": facts, "gap": gap}
     page = _environment().get_template(template)
-    return page.render(helpers, document=document, verdict=verdict, file_name=file_name)
+    return page.render(helpers, certificate=certificate, verdict=verdict, file_name=file_name)
 
 
 @cache
@@ -33,6 +34,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters["grouped"] = "{:,}".format
+    environment.globals["exact_text"] = exact_text
     return environment
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from certified.evidence.summary import GRID, Summary
-from certified.evidence.weights import DeclaredPosterior, Posterior
+from certified.evidence.posterior import DeclaredPosterior, Posterior
+from certified.evidence.statistics import GRID, Summary
 from certified.exact.defaults import own_arithmetic
 from certified.search.floats import Floats, approximate, binomial_terms, kl_upper, log_of, log_xi
 from certified.search.urn import divergences

@@ -6,14 +6,16 @@ from typing import Any
 
 from certified.api import certify_evidence, table_posterior
 from certified.certificate.certificate import Certificate
+from certified.claims.study import Study
 from certified.errors import InputError
+from certified.evidence.posterior import Posterior
 from certified.evidence.summarise import summarise
 from certified.evidence.table import Table
-from certified.evidence.weights import Posterior, read_prior
+from certified.evidence.weights import read_prior
 from certified.exact.numbers import Number, shown
 from certified.files import PathLike
 from certified.partitions import table_of
-from certified.settings import Settings, read_settings
+from certified.settings import read_settings
 from certified.shards.merging import merged
 from certified.shards.shard import Shard
 from certified.theorems.inputs import DEFAULT_DELTA
@@ -90,7 +92,7 @@ def load_merged(shards: Iterable[Shard | PathLike], *, same_prior: bool) -> Shar
     return merged(loaded, sources, same_prior=same_prior)
 
 
-def certify_whole(whole: Shard, settings: Settings, prior: object) -> Certificate:
+def certify_whole(whole: Shard, settings: Study, prior: object) -> Certificate:
     weights = whole._evidence.weights
     masses = whole._prior if prior is None else read_prior(prior, weights.voters, whole._names)
     return certify_evidence(whole._evidence, Posterior(weights, masses), settings)

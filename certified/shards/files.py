@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from certified.certificate.certificate import Certificate
+from certified.claims.study import Study
 from certified.errors import InputError
 from certified.evidence.classes import read_classes
 from certified.evidence.summarise import read_slack
@@ -12,7 +13,6 @@ from certified.exact.numbers import larger_reading
 from certified.readers import ReadOptions, read_vector
 from certified.readers.source import Source
 from certified.readers.tables import json_kind, table_source
-from certified.settings import Settings
 from certified.shards.api import certify_whole, load_merged
 
 # Byte-order marks, the zero bytes of UTF-16, and white space.
@@ -47,7 +47,7 @@ def _is_json_object(file: Path) -> bool:
 
 def certify_summary_files(
     files: Sequence[Path],
-    settings: Settings,
+    settings: Study,
     reading: ReadOptions,
     *,
     weights: Path | None = None,

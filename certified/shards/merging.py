@@ -7,7 +7,8 @@ from dataclasses import replace
 from certified.caller import option, worded
 from certified.errors import InputError
 from certified.evidence.classes import MAX_CLASSES, check_case
-from certified.evidence.summary import GRID, Evidence, Histogram, Summary, merge
+from certified.evidence.statistics import GRID, Histogram, Summary
+from certified.evidence.summary import Evidence, merge
 from certified.readers.messages import listed, quoted
 from certified.readers.names import folded
 from certified.shards.shard import Shard

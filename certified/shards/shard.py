@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from certified.certificate.document import group_fields, group_summary
+from certified.claims.version_1 import decode_group, encode_group
 from certified.errors import InputError
 from certified.evidence.canonical import json_digest
 from certified.evidence.classes import read_classes
 from certified.evidence.coding import Coding
+from certified.evidence.posterior import Prior
+from certified.evidence.statistics import GRID, Histogram, Summary
 from certified.evidence.summarise import read_slack
-from certified.evidence.summary import GRID, Evidence, Histogram, Summary
-from certified.evidence.weights import Prior, read_prior, read_weights
+from certified.evidence.summary import Evidence
+from certified.evidence.weights import read_prior, read_weights
 from certified.exact.numbers import shown, to_fraction
 from certified.exact.rounding import exact_text
 from certified.files import PathLike, write_atomically
@@ -103,7 +105,7 @@ def _fields(shard: Shard) -> dict[str, Any]:
         "weights": [exact_text(weight) for weight in evidence.weights.dense()],
         "prior": None if prior.kind == "uniform" else [exact_text(mass) for mass in prior.masses],
         "digests": list(evidence.digests),
-        "groups": [group_fields(group) for group in evidence.groups],
+        "groups": [encode_group(group) for group in evidence.groups],
     }
 
 
@@ -119,7 +121,7 @@ def _shard(fields: dict[str, Any]) -> Shard:
     _require(names is None or len(names) == weights.voters, "names and weights differ in number")
     digests = tuple(sorted(set(fields["digests"])))
     _require(bool(digests) and all(re.fullmatch("[0-9a-f]{64}", d) for d in digests), "no digest")
-    groups = tuple(map(group_summary, fields["groups"]))
+    groups = tuple(map(decode_group, fields["groups"]))
     labels = [group.label for group in groups]
     _require(bool(labels) and labels == [c for c in classes if c in labels], "unknown labels")
     evidence = Evidence(coding, weights, read_slack(fields["slack"]), digests, groups)

@@ -12,8 +12,8 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from certified.evidence.summary import GRID, Summary
-from certified.evidence.weights import DeclaredPosterior, Posterior
+from certified.evidence.posterior import DeclaredPosterior, Posterior
+from certified.evidence.statistics import GRID, Summary
 from certified.exact.balls import ball, maximum
 from certified.inequalities.binomial import lower_tail, weighted_lower_tails
 from certified.inequalities.divergence import kl_divergence

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from certified import Certificate, InputError
 from certified.coq import effort, folder
 from certified.coq.claims import HoldOutClaim, Voter, claim_of
 from certified.coq.source import certificate_source
-from certified.errors import InputError
 from certified.files import proofs_folder
 from tests.coq.examples import STORED, save, stored, with_bound
 
 DEVELOPMENT = proofs_folder() / "coq"
-VOTE = claim_of(stored("sharp-code"))
+VOTE = claim_of(Certificate.load(stored("sharp-code")))
 
 
 def pairs(source, name):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import certified
+from certified import Certificate
 from certified.coq.claims import claim_of
 from certified.coq.source import certificate_source
 from certified.files import proofs_folder
@@ -44,7 +45,7 @@ def development(tmp_path_factory):
 
 def coq_accepts(development, certificate):
     """Check a certificate's own file against the built development."""
-    source = certificate_source(claim_of(certificate))
+    source = certificate_source(claim_of(Certificate.load(certificate)))
     Path("Certificate.v").write_text(source, encoding="utf-8")
     code, log = shell(".", "coqc", "-q", "-Q", development, "Certified", "Certificate.v")
     assert code == 0 or ARITHMETIC_FAILS in log, log

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from certified import certify_votes
 from certified.evidence import histograms
+from certified.evidence.statistics import GRID
 from certified.evidence.summarise import summarise
-from certified.evidence.summary import GRID, merge
+from certified.evidence.summary import merge
 from certified.evidence.table import SOFT_TOTAL, Chunk, Table, table_from_arrays
 from certified.evidence.weights import read_weights
 

@@ -16,12 +16,13 @@ from scipy.stats import binom
 
 from certified import bounds, certify_votes
 from certified.api import METHODS
+from certified.evidence.posterior import Posterior
+from certified.evidence.statistics import GRID, Summary
 from certified.evidence.summarise import summarise
-from certified.evidence.summary import GRID, Summary
 from certified.evidence.table import table_from_arrays
-from certified.evidence.weights import Posterior, read_prior, read_weights
+from certified.evidence.weights import read_prior, read_weights
 from certified.exact.bound import bound_of
-from certified.methods import Event, prove
+from certified.methods import Case, prove
 from certified.settings import HOLD_OUT_METHODS
 from certified.theorems.exact_moment import budget
 from certified.theorems.menu import Witness
@@ -79,7 +80,7 @@ def test_a_vote_that_always_errs_by_a_hair_gets_the_bound_one(method):
         )
         assert certificate.bound.upper == 1
         assert "vacuous" in str(certificate)
-    event = Event(barely_wrong(10**12, 10**12), posterior_of([1, 1]), DELTA, draws=draws)
+    event = Case(barely_wrong(10**12, 10**12), posterior_of([1, 1]), DELTA, draws=draws)
     assert bound_of(prove(method, event).evaluate).upper == 1
     with planted(scaled("0.999999")):
         assert bound_of(prove(method, event).evaluate).upper < 1
@@ -89,7 +90,7 @@ def test_a_vote_that_always_errs_by_a_hair_gets_the_bound_one(method):
 @pytest.mark.parametrize("truth", [Fraction(1, 20), Fraction(3, 5)])
 def test_errors_just_below_the_margin_zero(method, truth):
     def bound_at(errors, rows=MANY):
-        event = Event(barely_wrong(errors, rows), posterior_of([1, 1]), DELTA, draws=64)
+        event = Case(barely_wrong(errors, rows), posterior_of([1, 1]), DELTA, draws=64)
         return bound_of(prove(method, event).evaluate, 8)
 
     assert chance_too_low(partial(bound_at, rows=400), 400, truth) <= DELTA
@@ -139,7 +140,7 @@ def test_the_luckiest_of_very_many_coin_flips(method):
         if method == "schapire":
             # Its prior is uniform, and no table has this many columns.
             return bounds.schapire(Fraction(errors, rows), "0.999", voters, rows, DELTA, draws=50)
-        event = Event(barely_wrong(errors, rows), chosen, DELTA, draws=16)
+        event = Case(barely_wrong(errors, rows), chosen, DELTA, draws=16)
         return bound_of(prove(method, event).evaluate, 8)
 
     assert fails_rarely(bound_at, rows, half, voters)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified import bounds, certify_margins, certify_votes, quantities
-from certified.evidence.summary import GRID
+from certified.evidence.statistics import GRID
 from certified.exact.bound import bound_of
 from certified.inequalities.urn import support_divergence, urn_divergence
 from certified.search import sharp as search

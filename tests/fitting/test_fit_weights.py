@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from certified import AssumptionError, InputError, certify_votes, fit_weights, reweighting, verify
-from certified.evidence.weights import Posterior, read_weights
+from certified.evidence.posterior import Posterior
+from certified.evidence.weights import read_weights
 
 VOTES = Path(__file__).parents[1] / "data" / "votes"
 

@@ -15,10 +15,11 @@ from scipy import stats
 from certified import InputError, bounds, compare
 from certified.comparison.margins import spans_of
 from certified.comparison.published import PROVERS
-from certified.evidence.summary import GRID, Summary
-from certified.evidence.weights import DeclaredPosterior, Posterior, read_prior, read_weights
+from certified.evidence.posterior import DeclaredPosterior, Posterior
+from certified.evidence.statistics import GRID, Summary
+from certified.evidence.weights import read_prior, read_weights
 from certified.exact.bound import bound_of
-from certified.methods import Event, prove
+from certified.methods import Case, prove
 from certified.theorems.dirichlet_margin import dirichlet_margin
 from tests.literature import oracles
 from tests.planting import FREE_MENU, NO_DIVERGENCE, changing, misreading, planted, scaled
@@ -44,7 +45,7 @@ def vote_bound(name, errors, rows=ROWS, posterior=EVEN, good=GRID, slack=Fractio
     """
     counts = ((int(GRID * slack), errors), (good, rows - errors))
     summary = Summary(None, rows, errors, tuple(pair for pair in counts if pair[1]))
-    event = Event(summary, posterior, DELTA, slack)
+    event = Case(summary, posterior, DELTA, slack)
     proof = PROVERS[name](event, spans_of(summary, 8)) if name in PROVERS else prove(name, event)
     return bound_of(proof.evaluate, 6)
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -217,26 +218,26 @@ def test_a_note_stays_short():
 def test_a_stated_source_is_compared_with_the_model():
     X, y = zoo.rows()
     booster = train(X, y, objective="binary:logitraw")
-    stated = source(certify(booster, X, PETS[y], seen_by="nobody", classes=PETS))
+    stated = certify(booster, X, PETS[y], seen_by="nobody", classes=PETS).model.source
     assert compare_source(fitted(booster), stated).difference is None
     for edit in (
         {"type": "Booster"},
-        {"type": stated["type"].replace("above 0", "above 1/2")},
+        {"type": stated.type.replace("above 0", "above 1/2")},
         {"type": "RandomForestClassifier"},
         {"classes": ["dog", "cat"]},
         {"classes": ["cat"]},
         {"library": "lightgbm"},
         {"digest": "0" * 64},
     ):
-        assert compare_source(fitted(booster), stated | edit).difference, edit
+        assert compare_source(fitted(booster), replace(stated, **edit)).difference, edit
     # The first release ran every Booster as an XGBClassifier, and wrote no notes.
-    old = compare_source(fitted(booster), stated | {"type": "XGBClassifier"})
+    old = compare_source(fitted(booster), replace(stated, type="XGBClassifier"))
     assert old.difference is None
     assert "above 1/2" in old.type
     assert (old.model.predict(X) == (booster.predict(xgboost.DMatrix(X)) > 0.5)).all()
 
     tree = zoo.tree().fit(X, PETS[y])
-    swapped = source(certify(tree, X, PETS[y], seen_by="nobody")) | {"classes": ["dog", "cat"]}
+    swapped = replace(certify(tree, X, PETS[y], seen_by="nobody").model.source, classes=PETS[::-1])
     assert "another of its classes" in compare_source(fitted(tree), swapped).difference
 
 

@@ -15,8 +15,8 @@ from sympy import Rational, S
 
 import certified.theorems
 from certified.evaluation import evaluate
-from certified.evidence.summary import GRID, Summary
-from certified.evidence.weights import Posterior, Prior, Weights
+from certified.evidence.posterior import Posterior, Prior, Weights
+from certified.evidence.statistics import GRID, Summary
 from certified.exact.balls import ends
 from certified.exact.precision import working_precision
 from certified.inequalities.dirichlet import dirichlet_divergence

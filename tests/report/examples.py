@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from certified import certify, certify_margins, certify_votes
+from certified import Certificate, certify, certify_margins, certify_votes, report, verify
 from certified.verifier.standalone import HOLD_OUT, THEOREMS
 
 VOTES = Path(__file__).parents[1] / "data" / "votes"
@@ -100,6 +100,16 @@ def restated(name, **claim):
     document = copy.deepcopy(example(name).to_dict())
     document["claim"] |= claim
     return document
+
+
+def write_report(certificate, path, name="certificate.json", verdict=None):
+    """Of a certificate or its dict."""
+    loaded = Certificate.load(certificate)
+    report.write_report(loaded, verify(loaded) if verdict is None else verdict, path, name)
+
+
+def notebook_html(certificate):
+    return Certificate.load(certificate)._repr_html_()
 
 
 class Page(HTMLParser):

@@ -7,8 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from certified.report import notebook_html, write_report
-from tests.report.examples import MARKUP, example, restated, voted
+from tests.report.examples import MARKUP, example, notebook_html, restated, voted, write_report
 
 A4_TEXT_WIDTH = 657  # 174 mm, in CSS pixels
 

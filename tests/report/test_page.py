@@ -7,9 +7,18 @@ from pathlib import Path
 import pytest
 
 from certified import InputError, certify_votes, verify
-from certified.certificate import wording
-from certified.report import notebook_html, write_report
-from tests.report.examples import MAKERS, MARKUP, SCRIPT, Page, example, restated, write_table
+from certified.claims import wording
+from tests.report.examples import (
+    MAKERS,
+    MARKUP,
+    SCRIPT,
+    Page,
+    example,
+    notebook_html,
+    restated,
+    write_report,
+    write_table,
+)
 from tests.verifier.examples import ABSENT, at, changed, places
 
 
@@ -30,9 +39,9 @@ def read_page(name):
 def test_every_kind_of_certificate_has_every_part(name, page):
     document = example(name).to_dict()
     shown, verdict = page(example(name)), verify(document)
-    assert wording.claim_sentence(document) in shown.text("claim")
+    assert wording.claim_sentence(example(name)) in shown.text("claim")
     assert ("vacuous" in shown.text("claim")) == (example(name).bound.upper == 1)
-    for sentence in wording.assumptions(document):
+    for sentence in wording.assumptions(example(name)):
         assert sentence in shown.text("assumptions")
     for sentence in (verdict.reason, *verdict.checked, *verdict.unchecked):
         assert sentence in shown.text("verdict")
@@ -50,8 +59,7 @@ def test_every_kind_of_certificate_has_every_part(name, page):
 @pytest.mark.parametrize("name", MAKERS)
 def test_a_notebook_shows_the_claim_and_leaves_its_own_styles_alone(name):
     shown = Page(example(name)._repr_html_())
-    document = example(name).to_dict()
-    for sentence in (wording.claim_sentence(document), *wording.assumptions(document)):
+    for sentence in (wording.claim_sentence(example(name)), *wording.assumptions(example(name))):
         assert sentence in shown.text()
     assert not {tag for tag, _ in shown.tags} & {"html", "style", "script", "link", "img"}
 
@@ -135,12 +143,6 @@ def test_any_changed_field_gives_a_refusal_or_a_page_that_follows_the_verdict(na
             assert ("With probability" in shown.text()) == verdict.valid
             assert "script" not in {tag for tag, _ in shown.tags}
     assert "invalid" in statuses
-
-
-def test_a_verdict_on_another_certificate_is_refused(page, tmp_path):
-    with pytest.raises(InputError, match="another certificate"):
-        page(restated("binomial", upper="0"), verdict=verify(example("binomial")))
-    assert not list(tmp_path.iterdir())
 
 
 def test_the_verdicts_text_is_escaped(page):

@@ -15,7 +15,7 @@ from certified.verifier import read_certificate, standalone, verify
 from tests.verifier import oracle
 from tests.verifier.examples import ABSENT, MAKERS, at, changed, example, places
 
-SCHEMA = json.loads((files("certified") / "certificate" / "schema.json").read_text())
+SCHEMA = json.loads((files("certified") / "claims" / "schema.json").read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 
 

@@ -1,0 +1,1 @@
+"""What a certificate says: the study and its claims, the rules that prove them, and the formats."""
