@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from certified.certificate.certificate import Certificate
-from certified.certificate.document import Description, build_document, check_prior
-from certified.certificate.issuing import issue
+from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
 from certified.errors import InputError
 from certified.evidence.coding import find_coding
@@ -21,11 +20,11 @@ from certified.evidence.table import Table, as_array, check_same_order, table_fr
 from certified.evidence.weights import read_prior, read_weights
 from certified.exact.numbers import Number
 from certified.partitions import table_of
+from certified.pipeline.issuing import issue
+from certified.pipeline.measurement import Measurement
 from certified.reweighting import refit
-from certified.settings import METHODS, read_settings
+from certified.settings import read_settings
 from certified.theorems.inputs import DEFAULT_DELTA, KL
-
-__all__ = ["METHODS", "certify_evidence", "certify_margins", "certify_table", "certify_votes"]
 
 
 def certify_votes(
@@ -73,7 +72,10 @@ def certify_votes(
         fit_weights=fit_weights,
         rounds=rounds,
     )
-    return certify_table(table_of(votes, labels), settings, weights, prior, classes, range, slack)
+    return issue(
+        measure_table(table_of(votes, labels), settings, weights, prior, classes, range, slack),
+        settings,
+    )
 
 
 def certify_margins(
@@ -102,10 +104,10 @@ def certify_margins(
     table = table_from_arrays(column[:, None], np.ones(len(column), np.int8))
     table = replace(table, place=lambda row, voter: f"margins[{row}]")
     evidence = summarise(table, read_weights(None, 1), (-1, 1), 1, slack)
-    return certify_evidence(evidence, posterior, settings)
+    return issue(Measurement.of(evidence, posterior), settings)
 
 
-def certify_table(
+def measure_table(
     table: Table,
     settings: Study,
     weights: object = None,
@@ -113,11 +115,10 @@ def certify_table(
     classes: object = None,
     range: object = None,
     slack: object = 0,
-    description: Description | None = None,
-) -> Certificate:
+) -> Measurement:
     """`weights` and `prior` default to those stored with the table. `prior` may be a `Prior`."""
     posterior = table_posterior(table, weights, prior, fitting=settings.fit_weights is not None)
-    check_prior(posterior.prior, settings.seen_by)
+    rule_for(settings, posterior=posterior, slack=read_slack(slack), bagged=False)
     if settings.fit_weights:
         coding = find_coding(table, classes, range)
         posterior, evidence = refit(table, coding, posterior, read_slack(slack), settings)
@@ -125,16 +126,7 @@ def certify_table(
         evidence = summarise(table, posterior.weights, classes, range, slack)
     if classes is None and range is None:
         _note_unlabelled_classes(evidence)
-    return certify_evidence(evidence, posterior, settings, description)
-
-
-def certify_evidence(
-    evidence: Evidence,
-    posterior: Posterior | DeclaredPosterior,
-    settings: Study,
-    description: Description | None = None,
-) -> Certificate:
-    return issue(build_document(evidence, posterior, settings, description))
+    return Measurement.of(evidence, posterior, names=table.names)
 
 
 def table_posterior(

@@ -7,12 +7,12 @@ Each takes its inputs in the order of `certified list` or by name, and `digits`,
 import inspect as _inspect
 from collections.abc import Callable as _Callable
 
-from certified import evaluation as _evaluation
+from certified.claims import evaluation as _evaluation
+from certified.claims.rules import CATALOGUE as _CATALOGUE
 from certified.errors import InputError as _InputError
 from certified.exact.bound import DEFAULT_DIGITS as _DEFAULT_DIGITS
 from certified.exact.bound import Bound as _Bound
 from certified.theorems import inputs as _inputs
-from certified.theorems.catalogue import CATALOGUE as _CATALOGUE
 from certified.theorems.theorem import Theorem as _Theorem
 
 

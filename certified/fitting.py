@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from certified.api import certify_table, table_posterior
+from certified.api import measure_table, table_posterior
 from certified.certificate.certificate import Certificate
 from certified.claims.wording import reweighting_sentence
 from certified.evidence.capacity import check_support
 from certified.exact.numbers import Number
 from certified.partitions import table_of
+from certified.pipeline.issuing import issue
 from certified.settings import read_settings
 from certified.theorems.inputs import DEFAULT_DELTA
 
@@ -52,6 +53,8 @@ def fit_weights(
     check_support(start.weights)
     listed = list(classes) if isinstance(classes, Iterator) else classes
     vote = (start.weights.dense(), start.prior, listed, range, slack)
-    after = certify_table(table, settings, *vote)
-    before = certify_table(table, replace(settings, fit_weights=None), *vote)
+    after, before = (
+        issue(measure_table(table, study, *vote), study)
+        for study in (settings, replace(settings, fit_weights=None))
+    )
     return FittedWeights(after.weights or [], after, before)

@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from certified.certificate.ledger import build_ledger, overall_share
-from certified.claims.study import Study
+from certified.claims.rules.sharp import SHARP
+from certified.claims.study import OVERALL, Study
 from certified.evidence.capacity import check_support, support_problem
 from certified.evidence.coding import Coding
 from certified.evidence.matrix import load_losses, load_matrix
@@ -18,6 +18,8 @@ from certified.evidence.summary import Evidence
 from certified.evidence.table import Table
 from certified.evidence.weights import read_weights
 from certified.exact.defaults import own_arithmetic
+from certified.pipeline.ledger import stated
+from certified.pipeline.measurement import Measurement
 from certified.search.boosting import boost, whole_weights
 from certified.search.floats import log_of
 
@@ -43,13 +45,13 @@ def refit(
     before = scored(given)
     found = _candidates(table, before[1], given, settings)
     finalists = chain([before], (scored(new) for new in found if not support_problem(new.weights)))
-    # Only the upper bound on all rows decides, at the share of δ that it will have.
-    delta = settings.safe_delta * overall_share(settings)
-    overall = replace(settings, per_class=False, interval=False, safe_delta=delta)
-    return min(
-        finalists,
-        key=lambda pair: build_ledger(pair[1], pair[0], overall)[0].bound.exact,
-    )
+
+    def bound(pair: tuple[Posterior, Evidence]) -> Fraction:
+        """Only the upper bound on all rows decides, at the share of δ that it will have."""
+        case = Measurement.of(pair[1], pair[0]).case(settings, OVERALL, settings.claims()[OVERALL])
+        return stated(SHARP.prove(case)).exact
+
+    return min(finalists, key=bound)
 
 
 def _candidates(
@@ -64,7 +66,7 @@ def _candidates(
     start[list(given.weights.support)] = [float(share) for share in given.weights.shares]
     prior = np.exp(log_masses - log_masses.max())
     starts = [start] if np.allclose(start, prior / prior.sum()) else [start, prior]
-    delta = settings.delta * overall_share(settings)
+    delta = settings.delta * settings.claims()[OVERALL]
     coding, rows = evidence.coding, evidence.overall.rows
     target = Target(rows, delta, float(evidence.slack), settings.max_draws)
     sample = sampled_rows(rows, len(coding.classes), table.voters if coding.kind == "soft" else 1)

@@ -3,10 +3,13 @@
 from fractions import Fraction
 
 from certified.caller import option
+from certified.claims.rules import METHODS, RULES
+from certified.claims.rules.choice import rule_for
+from certified.claims.rules.margin import declared_draws
+from certified.claims.rules.sharp import SHARP
 from certified.claims.study import DEFAULT_ROUNDS, MAX_DRAWS, Study
 from certified.errors import AssumptionError, InputError
 from certified.exact.numbers import as_printed, shown, to_integer
-from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.inputs import DEFAULT_DELTA, DELTA
 from certified.theorems.theorem import VOTE_ERROR
 
@@ -15,16 +18,6 @@ SEEN_BY = {
     "weights": "the candidate voters were fixed beforehand; only their weights used these rows",
     "model": "the voters themselves were grown on these rows",
 }
-
-HOLD_OUT_METHODS = ("binomial", "chernoff", "hoeffding")
-MARGIN_METHODS = (
-    "schapire",
-    "averaging-sqrt",
-    "averaging",
-    "averaging-binomial",
-    "averaging-fixed",
-)
-METHODS = (*HOLD_OUT_METHODS, "sharp", *MARGIN_METHODS, "first-order", "tandem")
 
 # Much nearer to 1, the verifier's 40 digits cannot tell a bound from the theorem's value.
 _MAX_DELTA = "0.999999"
@@ -43,32 +36,17 @@ def read_settings(
     rounds: object = None,
 ) -> Study:
     who = read_seen_by(seen_by)
-    theorem = _read_method(method, who)
+    name = None if method is None else _read_method(method)
     _check_fitting(fit_weights, rounds, who)
-    if fit_weights == "bound" and theorem != "sharp":
-        raise InputError(
-            f"{option('fit_weights', 'bound')} minimises sharp, so it does not go with {theorem}"
-        )
-    if interval and theorem not in ("binomial", "sharp"):
-        raise AssumptionError(f"{theorem} has no lower bound; an interval needs binomial or sharp")
-    if theorem == "averaging-fixed" and draws is None:
-        raise InputError(
-            f"averaging-fixed needs {option('draws')}, an N chosen before the rows were seen"
-        )
-    if theorem != "averaging-fixed" and draws is not None:
-        raise InputError(
-            f"{option('draws')} is only for averaging-fixed; limit {theorem} with "
-            f"{option('max_draws')}"
-        )
     safe_delta, stated_delta = Fraction(DELTA.read(delta)), as_printed(delta, "delta")
     if stated_delta > Fraction(_MAX_DELTA):
         raise InputError(
             f"delta must be at most {_MAX_DELTA} in a certificate, not {shown(delta)}; it is "
             f"{DELTA.meaning}"
         )
-    return Study(
+    study = Study(
         who,
-        method=theorem,
+        method=name,
         safe_delta=safe_delta,
         delta=stated_delta,
         per_class=bool(per_class),
@@ -78,6 +56,17 @@ def read_settings(
         fit_weights=fit_weights,
         rounds=DEFAULT_ROUNDS if rounds is None else _count(rounds, "rounds"),
     )
+    rule = rule_for(study)
+    if fit_weights == "bound" and rule is not SHARP:
+        raise InputError(
+            f"{option('fit_weights', 'bound')} minimises sharp, so it does not go with {rule.name}"
+        )
+    if draws is not None and declared_draws not in rule.conditions:
+        raise InputError(
+            f"{option('draws')} is only for averaging-fixed; limit {rule.name} with "
+            f"{option('max_draws')}"
+        )
+    return study
 
 
 def read_seen_by(value: object) -> str:
@@ -91,28 +80,19 @@ def read_seen_by(value: object) -> str:
     )
 
 
-def _read_method(method: str | None, seen_by: str) -> str:
-    if method is None:
-        return "binomial" if seen_by == "nobody" else "sharp"
+def _read_method(method: str) -> str:
     name = str(method).replace("_", "-")
-    if name in HOLD_OUT_METHODS and seen_by != "nobody":
-        raise AssumptionError(
-            f"{name} holds only for rows that nobody has seen, but these were seen by the "
-            f"{seen_by}; use sharp, or hold some rows out"
-        )
     if name in METHODS:
         return name
     choices = f"The methods are {', '.join(METHODS)}"
-    if name not in CATALOGUE:
+    if name not in RULES:
         raise InputError(f"there is no method called {shown(method)}. {choices}")
-    if CATALOGUE[name].bounds.startswith(VOTE_ERROR.partition(",")[0]):
+    if (bounded := RULES[name].theorem.bounds) == VOTE_ERROR:
         raise InputError(
             f"the certificate format does not cover {name}; `certified compare` shows its value. "
             f"{choices}"
         )
-    raise AssumptionError(
-        f"{name} bounds {CATALOGUE[name].bounds}, and not the true error of a vote. {choices}"
-    )
+    raise AssumptionError(f"{name} bounds {bounded}, and not the true error of a vote. {choices}")
 
 
 def _check_fitting(fit_weights: str | None, rounds: object, seen_by: str) -> None:

@@ -11,11 +11,11 @@ import pytest
 from flint import arb
 
 from certified.certificate.certificate import Certificate
-from certified.certificate.issuing import issue
+from certified.claims.rules.rule import Rule
 from certified.claims.version_1 import encode
 from certified.evidence.posterior import DeclaredPosterior
 from certified.exact.precision import enclose
-from certified.methods import prove
+from certified.pipeline.issuing import verified
 from certified.theorems import menu, sharp
 from certified.theorems.theorem import Theorem
 
@@ -45,7 +45,7 @@ def _redirect(*arguments, _to, **named):
     return _to(*arguments, **named)
 
 
-_UNVERIFIED = (issue, lambda honest, contents: Certificate.load(encode(contents)))
+_UNVERIFIED = (verified, lambda honest, contents: Certificate.load(encode(contents)))
 
 
 def changing(function, name, change):
@@ -89,5 +89,5 @@ FREE_MENU = changing(sharp.sharp, "delta", lambda share: share * menu.SIZE)
 
 # In the searches too, as if the weights had been the prior.
 FREE_WEIGHTS = changing(
-    prove, "event", lambda event: replace(event, posterior=DeclaredPosterior(Fraction(0)))
+    Rule.prove, "case", lambda case: replace(case, posterior=DeclaredPosterior(Fraction(0)))
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 from certified.claims import version_1, wording
 from certified.claims.contents import Contents
-from certified.claims.study import Claim
+from certified.claims.study import OVERALL, Claim
 from certified.exact.bound import Bound
 from certified.exact.rounding import to_decimal
 from certified.files import PathLike, write_atomically
@@ -84,7 +84,7 @@ class Certificate(Contents):
     @property
     def bound(self) -> Bound:
         """The true error is at most this."""
-        return self._bound(Claim())
+        return self._bound(OVERALL)
 
     @property
     def lower_bound(self) -> Bound | None:

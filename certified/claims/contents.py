@@ -8,20 +8,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
-from certified.claims.study import Claim, Study
+from certified.claims.study import OVERALL, Claim, Study, Witness
 from certified.evidence.posterior import DeclaredPosterior, Posterior, Prior, Weights
 from certified.evidence.statistics import MeanLoss, Summary, combine
 from certified.evidence.trees import Tree
 from certified.exact.numbers import MAX_MASS_EXPONENT, to_fraction
-
-# A rule's free parameters, by name.
-Witness = Mapping[str, Any]
+from certified.exact.rounding import exact_text
 
 
 class Spelled(str):
     """An exact number with its spelling, which digests depend on and pages quote."""
+
+    @classmethod
+    def of(cls, number: Fraction | int) -> "Spelled":
+        return cls(exact_text(number))
 
     @cached_property
     def exact(self) -> Fraction:
@@ -107,7 +108,14 @@ class Sample:
 
     @cached_property
     def overall(self) -> Summary:
-        return combine(self.groups, None)
+        return combine(self.groups, None) if self.groups else Summary(None, 0, 0, ())
+
+    def summary(self, label: str | None) -> Summary:
+        return self.overall if label is None else self._by_label[label]
+
+    @cached_property
+    def _by_label(self) -> dict[str | None, Summary]:
+        return {group.label: group for group in self.groups}
 
 
 @dataclass(frozen=True)
@@ -139,7 +147,7 @@ class Contents:
 
     @property
     def upper(self) -> Spelled:
-        return self.bounds[Claim()]
+        return self.bounds[OVERALL]
 
     @property
     def labels(self) -> list[str]:

@@ -1,10 +1,14 @@
 """What is to be claimed, fixed before the rows are seen, and how the claims share δ."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from certified.exact.rounding import Side
+
+# A rule's free parameters, by name.
+Witness = Mapping[str, Any]
 
 MAX_DRAWS = 2**20
 DEFAULT_ROUNDS = 50
@@ -28,6 +32,9 @@ class Claim:
     label: str | None = None
     side: Side = "upper"
     quantity: Quantity = TRUE_ERROR
+
+
+OVERALL = Claim()
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from certified.claims.contents import Contents, Witness
-from certified.claims.study import Claim
+from certified.claims.contents import Contents
+from certified.claims.study import OVERALL, Claim, Witness
 from certified.exact.rounding import exact_text, to_percent, to_text
 
 SYMBOLS = {"draws": "N", "threshold": "j", "margin": "θ"}
@@ -25,7 +25,7 @@ _FEATURES_FIXED = (
 def claim_sentence(certificate: Contents) -> str:
     return (
         f"With probability at least {confidence(certificate.study.delta)}, the "
-        f"{Claim().quantity.words} of {subject(certificate)} is {span(certificate)}."
+        f"{OVERALL.quantity.words} of {subject(certificate)} is {span(certificate)}."
     )
 
 
@@ -144,7 +144,7 @@ def summary_text(certificate: Contents) -> str:
 def reweighting_sentence(before: Contents, after: Contents) -> str:
     def described(certificate: Contents) -> str:
         errors = counted(certificate.sample.errors or 0, certificate.sample.rows)
-        bound = f"{Claim().quantity.words} at most {percent(certificate.upper.exact)}"
+        bound = f"{OVERALL.quantity.words} at most {percent(certificate.upper.exact)}"
         return f"{len(certificate.model.support):,} voters, sample error {errors}, {bound}"
 
     return f"Before fitting: {described(before)}.\nAfter fitting:  {described(after)}."

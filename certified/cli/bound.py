@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from certified.claims.evaluation import complete, effort_of, evaluate
+from certified.claims.rules import CATALOGUE, find
 from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
-from certified.evaluation import complete, effort_of, evaluate
 from certified.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
 from certified.exact.rounding import exact_text
 from certified.signals import killed_by_ctrl_c
-from certified.theorems.catalogue import CATALOGUE, find
 from certified.theorems.theorem import Theorem, Values
 
 

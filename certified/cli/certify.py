@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from certified.claims.rules import METHODS
 from certified.claims.study import DEFAULT_ROUNDS
 from certified.claims.wording import reweighting_sentence, voters_sentence
 from certified.cli import claim_flags as claim
@@ -16,7 +17,6 @@ from certified.cli.console import json_flag
 from certified.errors import InputError
 from certified.files import check_output, is_stream, written_together
 from certified.readers import write_weights
-from certified.settings import METHODS
 from certified.theorems.inputs import DEFAULT_DELTA
 from certified.verifier import verify
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from certified.api import certify_table
+from certified.api import measure_table
 from certified.certificate.certificate import Certificate
 from certified.cli.claim_flags import read_per_voter, split_classes
 from certified.errors import InputError
+from certified.pipeline.issuing import issue
 from certified.readers import ReadOptions, read_table, read_vector
 from certified.settings import read_settings
 from certified.shards import are_summaries, certify_summary_files
@@ -49,8 +50,9 @@ def certify_source(
     table = read_table(source.paths[0], source.reading)
     weights = read_per_voter(source.weights, "weights", table, source.reading)
     prior = read_per_voter(source.prior, "prior", table, source.reading)
-    certificate = certify_table(
-        table, settings, weights, prior, classes, source.range, source.slack
+    certificate = issue(
+        measure_table(table, settings, weights, prior, classes, source.range, source.slack),
+        settings,
     )
     return certificate, table.names
 

@@ -4,17 +4,9 @@ import json
 import textwrap
 from typing import Annotated
 
+from certified.claims.rules import CATALOGUE, RULES
 from certified.cli.console import json_flag
-from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.theorem import Theorem
-
-_SHARP = """\
-sharp
-  inputs   a table of votes: see `certified certify`
-  bounds   the true error of the weighted vote, for every posterior at once
-  source   Langford and Seeger 2001, Theorem 5, with its loose steps removed
-
-An input in brackets is searched when it is left out. delta defaults to 0.05."""
 
 
 def command(
@@ -24,9 +16,9 @@ def command(
     if as_json:
         print(json.dumps([_fields(theorem) for theorem in CATALOGUE.values()], indent=2))
         return
-    for theorem in CATALOGUE.values():
-        print(describe(theorem), end="\n\n")
-    print(_SHARP)
+    for name in sorted(RULES, key=lambda name: name not in CATALOGUE):
+        print(describe(RULES[name].theorem), end="\n\n")
+    print("An input in brackets is searched when it is left out. delta defaults to 0.05.")
 
 
 def describe(theorem: Theorem) -> str:
@@ -35,7 +27,7 @@ def describe(theorem: Theorem) -> str:
         for item in theorem.inputs
     )
     rows = {
-        "inputs": inputs,
+        "inputs": inputs or "a table of votes or a model: see `certified certify`",
         "value": theorem.formula,
         "bounds": theorem.bounds,
         "source": theorem.source,

@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
-from certified.api import table_posterior
+from certified.api import measure_table
 from certified.certificate.certificate import Certificate
-from certified.certificate.document import check_prior
-from certified.claims.study import Study
+from certified.claims.rules.choice import case_of
+from certified.claims.study import OVERALL, Study
 from certified.comparison.result import Comparison
 from certified.comparison.survey import survey
 from certified.errors import AssumptionError, InputError
-from certified.evidence.summarise import summarise
 from certified.evidence.table import Table
 from certified.exact.numbers import Number
 from certified.files import PathLike
-from certified.methods import Case
 from certified.partitions import table_of
 from certified.settings import read_settings
 from certified.theorems.inputs import DEFAULT_DELTA
@@ -53,11 +53,12 @@ def compare(
 
 
 def comparison_settings(seen_by: object, delta: object, draws: object) -> Study:
-    """The method is only one that is quick and fits every `seen_by`; all are tried."""
-    method = "first-order" if draws is None else "averaging-fixed"
-    return read_settings(
-        seen_by, delta=DEFAULT_DELTA if delta is None else delta, method=method, draws=draws
+    """`draws` is read as for the one rule that takes it, and then every rule is tried."""
+    method, delta = (
+        None if draws is None else "averaging-fixed",
+        DEFAULT_DELTA if delta is None else delta,
     )
+    return read_settings(seen_by, delta=delta, method=method, draws=draws)
 
 
 def refuse_fixed(given: Mapping[str, object]) -> None:
@@ -74,13 +75,10 @@ def compare_table(
     range: object = None,
     slack: object = None,
 ) -> Comparison:
-    posterior = table_posterior(table, weights, prior)
-    check_prior(posterior.prior, settings.seen_by)
-    evidence = summarise(table, posterior.weights, classes, range, 0 if slack is None else slack)
-    event = Case(
-        evidence.overall, posterior, settings.safe_delta, evidence.slack, draws=settings.draws
+    measured = measure_table(
+        table, replace(settings, method=None), weights, prior, classes, range, slack or 0
     )
-    return survey(event, settings.seen_by, evidence.coding.kind)
+    return survey(measured.case(settings))
 
 
 def compare_certificate(
@@ -101,6 +99,6 @@ def compare_certificate(
     )
     if not (verdict := verify(certificate)):
         raise InputError(f"the certificate is {verdict.status}: {verdict.reason}")
-    slack = model.slack.exact
-    event = Case(sample.overall, model.posterior, settings.safe_delta, slack, draws=settings.draws)
-    return survey(event, settings.seen_by, sample.kind)
+    return survey(
+        case_of(settings, sample, model.posterior, model.slack.exact, OVERALL, Fraction(1))
+    )

@@ -5,12 +5,12 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from certified.claims.rules import RULES
 from certified.claims.wording import percent
 from certified.comparison.result import WARNING, Comparison, heading, sample_line
 from certified.errors import InputError
 from certified.extras import require
 from certified.files import PathLike, write_atomically
-from certified.settings import HOLD_OUT_METHODS, MARGIN_METHODS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,12 +18,8 @@ if TYPE_CHECKING:
 _FORMATS = ("png", "svg", "pdf")
 
 # The colours of Okabe and Ito, which colour-blind readers can tell apart.
-_FAMILIES = (
-    ("sharp", ("sharp",), "#0072B2"),
-    ("hold-out", HOLD_OUT_METHODS, "#009E73"),
-    ("margin bounds", MARGIN_METHODS, "#E69F00"),
-)
-_OTHERS = ("other published bounds", "#999999")
+_COLOURS = {"sharp": "#0072B2", "hold-out": "#009E73", "margin bounds": "#E69F00"}
+_OTHERS, _GREY = "other published bounds", "#999999"
 
 
 def plot_format(path: PathLike) -> str:
@@ -41,12 +37,11 @@ def draw(comparison: Comparison) -> "Figure":
         figsize=(8, 2.1 + 0.3 * len(names)), layout="constrained"
     )
     axes = figure.subplots()
-    families: dict[tuple[str, str], list[str]] = {}
+    families: dict[str, list[str]] = {}
     for name in names:
-        found = ((label, colour) for label, members, colour in _FAMILIES if name in members)
-        families.setdefault(next(found, _OTHERS), []).append(name)
-    for (label, colour), members in families.items():
-        bounds = [comparison.bounds[name] for name in members]
+        families.setdefault(RULES[name].family or _OTHERS, []).append(name)
+    for label, members in families.items():
+        bounds, colour = [comparison.bounds[name] for name in members], _COLOURS.get(label, _GREY)
         positions = [names.index(name) for name in members]
         bars = axes.barh(positions, [100 * float(b) for b in bounds], color=colour, label=label)
         axes.bar_label(bars, [percent(bound.upper) for bound in bounds], padding=3, fontsize=9)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from certified.claims.rules import METHODS
 from certified.claims.wording import SYMBOLS, confidence, counted, percent, wrapped
 from certified.exact.bound import Bound
 from certified.files import PathLike
-from certified.settings import METHODS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from certified.claims import version_1
 from certified.claims.contents import Contents, Spelled
+from certified.claims.rules import RULES, hold_out
 from certified.errors import AssumptionError, InputError
 from certified.exact.rounding import exact_text
 from certified.verifier import verify
@@ -63,7 +64,7 @@ def _uncovered(certificate: Contents) -> str | None:
     rule, classes = certificate.rule, len(certificate.sample.classes)
     if rule == "out-of-bag":
         return "out-of-bag certificates"
-    if rule not in ("sharp", "binomial", "chernoff", "hoeffding"):
+    if rule != "sharp" and RULES[rule].family != hold_out.FAMILY:
         return f"the theorem {rule}"
     if rule == "sharp" and classes > 2:
         return f"the sharp bound with many classes (this certificate has {classes})"

@@ -9,8 +9,9 @@ from typing import Any
 
 from flint import arb
 
+from certified.claims.evaluation import effort_of
+from certified.claims.rules import CATALOGUE
 from certified.errors import InputError
-from certified.evaluation import effort_of
 from certified.exact.balls import ball
 from certified.exact.effort import Effort, negligible, of_tail
 from certified.exact.precision import enclose
@@ -18,7 +19,6 @@ from certified.exact.rounding import Side
 from certified.inequalities.binomial import lower_tail, upper_tail
 from certified.inequalities.divergence import cross_entropy, entropy, kl_divergence
 from certified.inequalities.gaussian import gaussian_divergence
-from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.inputs import ERRORS, RISK, SAMPLES, Input
 from certified.theorems.theorem import Theorem, Values
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from certified.claims.rules import RULES
+from certified.claims.rules.rule import Case
 from certified.exact.bound import Bound, bound_of
-from certified.methods import Case, prove
 from certified.search.sharp import best_witness
 from certified.theorems import menu
 from certified.theorems.sharp import sharp
@@ -26,18 +27,18 @@ _PAPER = {
 _DIGITS = 6
 
 
-def ladder(event: Case) -> Iterator[Step]:
+def ladder(case: Case) -> Iterator[Step]:
     for method, change in _PAPER.items():
-        yield Step(method, change, bound_of(prove(method, event).evaluate, _DIGITS))
-    share = event.delta / menu.SIZE
-    product, _ = best_witness(event.summary, event.posterior, share, priors=menu.PRIORS[:1])
+        yield Step(method, change, bound_of(RULES[method].prove(case).evaluate, _DIGITS))
+    share = case.delta / menu.SIZE
+    product, _ = best_witness(case.summary, case.posterior, share, priors=menu.PRIORS[:1])
     yield Step(
         "sharp, paper's prior",
         "every row's own margin, and the exact moment",
-        bound_of(lambda: sharp(event.summary, event.posterior, product, share), _DIGITS),
+        bound_of(lambda: sharp(case.summary, case.posterior, product, share), _DIGITS),
     )
     yield Step(
         "sharp",
         "a Pólya urn for the prior: a voter drawn again is nearly free",
-        bound_of(prove("sharp", event).evaluate, _DIGITS),
+        bound_of(RULES["sharp"].prove(case).evaluate, _DIGITS),
     )

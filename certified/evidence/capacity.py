@@ -3,10 +3,12 @@
 Each count is a floor on the real one, so nothing that would fit is refused.
 """
 
+from collections.abc import Sequence
+
 from certified.caller import option
 from certified.errors import InputError
 from certified.evidence.posterior import Weights
-from certified.evidence.summary import Evidence
+from certified.evidence.statistics import Summary
 from certified.verifier.standalone import MAX_BYTES, MAX_MARKS
 
 # The brackets, commas and quotes that the format spends on each part.
@@ -44,16 +46,16 @@ def check_support(weights: Weights) -> None:
         raise InputError(problem)
 
 
-def check_size(evidence: Evidence, per_class: bool, sides: int, witness_fields: int) -> None:
-    groups = evidence.groups if per_class else (evidence.overall,)
+def check_size(
+    groups: Sequence[Summary], voters: int, classes: int, sides: int, witness_fields: int
+) -> None:
     bins = sum(len(part or ()) for g in groups for part in (g.margins, g.wrong, g.leads))
-    voters, classes = len(evidence.weights.support), len(evidence.coding.classes)
     marks = voters * _VOTER_MARKS + classes * _CLASS_MARKS + bins * _BIN_MARKS
     marks += len(groups) * (_GROUP_MARKS + sides * (_SIDE_MARKS + witness_fields * _WITNESS_MARKS))
     if marks <= MAX_MARKS:
         return
     limit = f"past a certificate's limit of {MAX_MARKS:,} brackets, commas and quotes"
-    if per_class:
+    if len(groups) > 1:
         raise InputError(
             f"a bound for each of {len(groups):,} classes, with histograms of {bins:,} bins in "
             f"all, is {limit}. Leave out {option('per_class')}"

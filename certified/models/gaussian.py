@@ -11,9 +11,6 @@ from certified.adapters.fitted import library_errors
 from certified.adapters.linear import Linear, linear
 from certified.adapters.rows import blocks
 from certified.adapters.vote import short_slack
-from certified.api import certify_evidence
-from certified.certificate.certificate import Certificate
-from certified.certificate.document import Description
 from certified.claims.study import Study
 from certified.evidence.posterior import DeclaredPosterior
 from certified.evidence.statistics import GRID, Summary
@@ -24,6 +21,7 @@ from certified.exact.balls import ball, ends
 from certified.exact.precision import working_precision
 from certified.models.case import Case
 from certified.models.votes import refuse_unknown_labels
+from certified.pipeline.measurement import Measurement
 from certified.search.sharp import best_witness
 from certified.theorems import menu
 
@@ -34,7 +32,7 @@ _LENGTHS: list[Fraction] = [Fraction(n << power, 16) for power in range(12) for 
 _STEPS, _FAR = 2**11, 5
 
 
-def certify_gaussian(case: Case, settings: Study, kl: Fraction | None = None) -> Certificate:
+def measure_gaussian(case: Case, settings: Study, kl: Fraction | None = None) -> Measurement:
     """With `kl`, the posterior is that of an earlier certificate; otherwise it is searched."""
     refuse_unknown_labels(case.labels)
     model = linear(case.parts.final)
@@ -52,7 +50,7 @@ def certify_gaussian(case: Case, settings: Study, kl: Fraction | None = None) ->
     slack = short_slack(length * model.library_error)
     evidence = summarise(table, read_weights(None, 1), classes, 1, slack)
     posterior = DeclaredPosterior(length**2 / 2)
-    return certify_evidence(evidence, posterior, settings, Description(case.source))
+    return Measurement.of(evidence, posterior, source=case.source)
 
 
 def margins_below(cosines: Array, length: Fraction) -> Array:

@@ -1,25 +1,25 @@
 """Any model on rows that nobody saw: its predictions are one voter."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from certified.adapters.fitted import Fitted, some
 from certified.adapters.rows import Rows, blocks
-from certified.api import certify_table
-from certified.certificate.certificate import Certificate
-from certified.certificate.document import Description
+from certified.api import measure_table
 from certified.claims.contents import Source
 from certified.claims.study import Study
 from certified.errors import InputError
 from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array, Chunk, Table
 from certified.models.labels import check_spellings, match_labels, named
+from certified.pipeline.measurement import Measurement
 
 _ROW_CELLS = 64
 
 
-def certify_hold_out(
+def measure_hold_out(
     model: Fitted,
     rows: Rows,
     labels: Array,
@@ -27,7 +27,7 @@ def certify_hold_out(
     confirmed: bool,
     source: Source,
     settings: Study,
-) -> Certificate:
+) -> Measurement:
     """`outputs` name the model's classes, if it lists them; `confirmed` if the user gave them."""
     parts = (block for _, block in blocks(rows, _ROW_CELLS))
     if outputs is not None:
@@ -37,8 +37,7 @@ def certify_hold_out(
     matched = match_labels(labels, outputs, confirmed)
     chunk = Chunk(matched.of_outputs[predicted][:, None], matched.of_rows, matched.classes)
     table = Table(1, lambda: iter([chunk]))
-    description = Description(source)
-    return certify_table(table, settings, classes=matched.classes, description=description)
+    return replace(measure_table(table, settings, classes=matched.classes), source=source)
 
 
 def _classes_predicted(

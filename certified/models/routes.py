@@ -27,6 +27,7 @@ from certified.adapters.xgboost_models import early_stop
 from certified.caller import option
 from certified.certificate.certificate import Certificate
 from certified.claims.contents import Model
+from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
 from certified.errors import AssumptionError, InputError
 from certified.evidence.dependence import warn_of_dependence
@@ -34,12 +35,14 @@ from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array
 from certified.evidence.weights import read_masses
 from certified.models.case import Case
-from certified.models.gaussian import certify_gaussian
-from certified.models.hold_out import certify_hold_out
+from certified.models.gaussian import measure_gaussian
+from certified.models.hold_out import measure_hold_out
 from certified.models.labels import check_spellings, labels_of_outputs, match_labels
-from certified.models.out_of_bag import OUT_OF_BAG, certify_out_of_bag
+from certified.models.out_of_bag import measure_out_of_bag
 from certified.models.source import compare_source, source_of
-from certified.models.votes import cells_per_row, certify_vote, checked_votes
+from certified.models.votes import cells_per_row, checked_votes, measure_vote
+from certified.pipeline.issuing import issue
+from certified.pipeline.measurement import Measurement
 from certified.settings import read_settings
 
 _BAGGED = (*FORESTS, "BaggingClassifier")
@@ -53,16 +56,28 @@ def certify_model(
     seen_by: object,
     classes: object = None,
     weights: object = None,
-    method: str | None = None,
     file: str | None = None,
     earlier: Model | None = None,
     **options: Any,
 ) -> Certificate:
-    """`file` is the digest of the model's file. `options` are those of `read_settings`.
+    settings = read_settings(seen_by, **options)
+    return issue(measure_model(given, X, y, settings, classes, weights, file, earlier), settings)
 
-    `earlier` is the `model` of a certificate to reproduce, whose choices replace any search.
+
+def measure_model(
+    given: Any,
+    X: Any,
+    y: Any,
+    settings: Study,
+    classes: object = None,
+    weights: object = None,
+    file: str | None = None,
+    earlier: Model | None = None,
+) -> Measurement:
+    """`file` is the digest of the model's file.
+
+    `earlier` is the model of a certificate to reproduce, whose choices replace any search.
     """
-    settings = read_settings(seen_by, method=None if method == OUT_OF_BAG else method, **options)
     model, rows = _model_and_rows(given, X)
     labels, outputs = checked_labels(y, rows), labels_of_outputs(model, classes)
     spellings = Spellings()
@@ -71,7 +86,9 @@ def certify_model(
         spellings.check(model.outputs or (), "model's classes")
     parts = unwrap(model.model)
     bagged = settings.seen_by == "model" and sklearn_type(parts.final) in _BAGGED
-    _check_options(settings, method, weights, bagged)
+    linear = settings.seen_by == "model" and sklearn_type(parts.final) in LINEAR_MODELS
+    rule_for(settings, bagged=bagged, rounded_down=linear)
+    _check_new_weights(settings, weights, has_weights=not (bagged or linear))
     describe = partial(
         source_of, model, outputs, file, weights is not None or bool(settings.fit_weights)
     )
@@ -91,26 +108,25 @@ def certify_model(
         warn_of_dependence(rows, y)
     confirmed = classes is not None
     if settings.seen_by == "nobody":
-        return certify_hold_out(model, rows, labels, outputs, confirmed, source, settings)
+        return measure_hold_out(model, rows, labels, outputs, confirmed, source, settings)
 
     if outputs is None or len(outputs) < 2:
         raise AssumptionError(f"this model does not list two classes or more. {hold_out_advice()}")
     if settings.seen_by == "model":
         refuse_fitted_steps(parts.steps, parts.final)
     case = Case(model, parts, rows, match_labels(labels, outputs, confirmed), source)
-    if settings.seen_by == "model" and sklearn_type(parts.final) in LINEAR_MODELS:
-        _refuse_for("a linear model", interval=settings.interval, fit_weights=settings.fit_weights)
-        return certify_gaussian(
+    if linear:
+        return measure_gaussian(
             case, settings, earlier.kl.exact if earlier and earlier.kl else None
         )
     vote = _vote(model, parts, rows, described=settings.seen_by == "model" and not bagged)
     if bagged:
-        return certify_out_of_bag(case, vote, settings)
+        return measure_out_of_bag(case, vote)
     new_weights = None if weights is None else _scaled(weights, vote)
     if earlier and earlier.source and earlier.source.new_weights:
         new_weights = _certified_weights(earlier, vote)
     votes = partial(checked_votes, case, vote)
-    return certify_vote(vote, votes, case.labels, settings, source, new_weights)
+    return measure_vote(vote, votes, case.labels, settings, source, new_weights)
 
 
 def predict_certified(given: Any, certified: Model, X: Any) -> Array:
@@ -162,31 +178,16 @@ def _warn_of_unused_rounds(model: Fitted) -> None:
         )
 
 
-def _check_options(settings: Study, method: str | None, weights: object, bagged: bool) -> None:
+def _check_new_weights(settings: Study, weights: object, has_weights: bool) -> None:
     if weights is not None and settings.seen_by != "weights":
         raise AssumptionError(
             f"new weights for the members of a model need {option('seen_by', 'weights')}, and "
             "rows that the members were not grown on"
         )
-    if bagged:
-        _refuse_for(
-            "the out-of-bag theorem",
-            method=method not in (None, OUT_OF_BAG),
-            per_class=settings.per_class,
-            interval=settings.interval,
-            fit_weights=settings.fit_weights,
-        )
-    elif method == OUT_OF_BAG:
+    if settings.fit_weights and not has_weights:
         raise AssumptionError(
-            f"out-of-bag needs a bagged forest and its training rows, with "
-            f"{option('seen_by', 'model')}"
-        )
-
-
-def _refuse_for(what: str, **asked: object) -> None:
-    for name in (name for name, value in asked.items() if value):
-        raise AssumptionError(
-            f"{option(name)} is not available for {what} on the model's training rows; leave it out"
+            f"{option('fit_weights')} is not available for a bagged forest or a linear model on "
+            "its training rows; leave it out"
         )
 
 

@@ -13,7 +13,8 @@ from certified.evidence.summarise import read_slack
 from certified.evidence.trees import Tree
 from certified.evidence.weights import read_masses
 from certified.models.labels import check_spellings, match_labels
-from certified.models.votes import cells_per_row, certify_vote
+from certified.models.votes import cells_per_row, measure_vote
+from certified.pipeline.issuing import issue
 from certified.settings import read_settings
 from certified.theorems.code_prior import tree_mass
 
@@ -47,4 +48,4 @@ def certify_trees(
         for span, block in blocks(rows, cells_per_row(vote, len(names))):
             yield span, vote.votes(block)
 
-    return certify_vote(vote, votes, labels, settings, None)
+    return issue(measure_vote(vote, votes, labels, settings, None), settings)

@@ -19,9 +19,7 @@ from certified.adapters.vote import (
     short_slack,
     slack_of,
 )
-from certified.api import certify_table
-from certified.certificate.certificate import Certificate
-from certified.certificate.document import Description
+from certified.api import measure_table
 from certified.claims.contents import Source
 from certified.claims.study import Study
 from certified.errors import AssumptionError, InputError
@@ -31,6 +29,7 @@ from certified.evidence.trees import Tree
 from certified.exact.rounding import to_decimal
 from certified.models.case import Case
 from certified.models.labels import Labels
+from certified.pipeline.measurement import Measurement
 from certified.theorems.code_prior import tree_mass
 
 # The format's smallest mass is 1e-999999.
@@ -80,32 +79,33 @@ def in_evidence_order(shares: Array, labels: Labels) -> Array:
     return ordered
 
 
-def certify_vote(
+def measure_vote(
     vote: Vote,
     votes: Blocks,
     labels: Labels,
     settings: Study,
     source: Source | None,
     new_weights: Sequence[Fraction | int] | None = None,
-) -> Certificate:
+) -> Measurement:
     voters, slack = len(vote.weights), slack_of(vote)
     if new_weights is not None or settings.fit_weights:
         # The model's own sums may be exact where those of the new weights are not.
         slack = max(slack, short_slack(share_error(voters)))
     if vote.trees is None:
         prior = None if vote.prior is None else Prior("given", tuple(vote.prior))
-        description = Description(source)
+        trees = features = None
     else:
         refuse_unknown_labels(labels)
         trees = [_renumbered(tree, labels) for tree in vote.trees]
         classes = len(labels.classes)
         prior = Prior("code", tuple(_short_mass(tree, vote.features, classes) for tree in trees))
-        description = Description(source, vote.features, trees)
+        features = vote.features
     table = Table(
         voters, lambda: (chunk for block in votes() for chunk in as_chunks(*block, labels))
     )
     weights = vote.weights if new_weights is None else new_weights
-    return certify_table(table, settings, weights, prior, labels.classes, None, slack, description)
+    measured = measure_table(table, settings, weights, prior, labels.classes, None, slack)
+    return replace(measured, source=source, features=features, trees=trees)
 
 
 def refuse_unknown_labels(labels: Labels) -> None:

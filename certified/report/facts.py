@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from certified.claims import wording
 from certified.claims.contents import Contents, Event
+from certified.claims.rules import RULES, hold_out
 from certified.exact.rounding import to_text
 
 _MOST_NAMES = 12
@@ -26,24 +27,14 @@ _SEEN_BY = {
     "weights": "the weights may have used them, but not the voters",
     "model": "the model was trained on them",
 }
-_THEOREMS = {
-    "binomial": "the exact binomial tail of the count of errors",
-    "chernoff": "Chernoff's bound on the count of errors",
-    "hoeffding": "Hoeffding's bound on the count of errors",
-    "sharp": "a PAC-Bayes bound on the margins of the vote",
-    "schapire": "the margin bound of Schapire, Freund, Bartlett and Lee",
-    "averaging": "Langford and Seeger's bound for averaging classifiers",
-    "averaging-sqrt": "the square-root form of Langford and Seeger's averaging bound",
-    "averaging-binomial": "Langford and Seeger's averaging bound with binomial tails",
-    "averaging-fixed": "the averaging bound with binomial tails, at a declared N",
-    "first-order": "a PAC-Bayes bound on the error of one random voter, doubled",
-    "tandem": "a PAC-Bayes bound on the joint error of two random voters, times four",
-    "out-of-bag": "the better of first-order and tandem, on the rows that voters did not draw",
-}
 
 
 def share(part: int, whole: int) -> str:
     return wording.percent(Fraction(part, whole))
+
+
+def counts_errors(certificate: Contents) -> bool:
+    return RULES[certificate.rule].family == hold_out.FAMILY
 
 
 def about(certificate: Contents) -> Iterator[tuple[str, str]]:
@@ -62,7 +53,7 @@ def about(certificate: Contents) -> Iterator[tuple[str, str]]:
         yield "Weights", "Fitted during certification. The claim is about these, and no others"
     elif source and source.new_weights:
         yield "Weights", "Not the model's own. The claim is not about its own predictions"
-    if model.prior and certificate.rule not in ("binomial", "chernoff", "hoeffding"):
+    if model.prior and not counts_errors(certificate):
         yield "Prior", _PRIORS[model.prior]
     if model.slack.exact:
         allowed = to_text(model.slack.exact, 2, "lower")
@@ -70,7 +61,7 @@ def about(certificate: Contents) -> Iterator[tuple[str, str]]:
     seen_by, shards = certificate.study.seen_by, len(sample.digests)
     yield "Rows", f"{sample.rows:,}" + (f", in {shards:,} shards" if shards > 1 else "")
     yield "Seen by", f"{seen_by}: {_SEEN_BY[seen_by]}"
-    yield "Theorem", f"{certificate.rule}: {_THEOREMS[certificate.rule]}"
+    yield "Theorem", f"{certificate.rule}: {RULES[certificate.rule].words}"
 
 
 def first_names(names: Sequence[str]) -> tuple[Sequence[str], int]:

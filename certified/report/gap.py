@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from certified.claims.contents import Contents, Event
-from certified.claims.study import Claim
-from certified.report.formulas import Total, formula
+from certified.claims.rules import RULES
+from certified.claims.rules.choice import case_of
+from certified.claims.rules.terms import Total
+from certified.claims.study import OVERALL
 
 # As fractions of the claim: how far a float value may be from the exact one, and mere noise.
 _FLOAT_ERROR = 2e-3
@@ -59,8 +61,12 @@ def steps(certificate: Contents) -> list[Step]:
 def totals(certificate: Contents) -> Iterator[Total]:
     """The last value is the theorem's own, before it is capped at 1."""
     entry = _deciding_entry(certificate)
-    parts = formula(certificate, entry)
-    delta, share = certificate.study.delta, entry.share.exact
+    study, model, terms = certificate.study, certificate.model, RULES[entry.rule].terms
+    delta, share = study.delta, entry.share.exact
+    if terms is None:
+        return
+    case = case_of(study, certificate.sample, model.posterior, model.slack.exact, OVERALL, share)
+    parts = terms(case, entry.witness)
     yield from parts.lasting
     yield Total(
         "A finite sample",
@@ -89,5 +95,5 @@ def totals(certificate: Contents) -> Iterator[Total]:
 
 
 def _deciding_entry(certificate: Contents) -> Event:
-    events = (event for event in certificate.events if event.claim == Claim())
+    events = (event for event in certificate.events if event.claim == OVERALL)
     return min(events, key=lambda event: event.bound.exact)

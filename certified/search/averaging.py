@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -66,8 +67,8 @@ def search_margin(
         best = coarse[np.argsort(_best_draws(problem, margins[picked], risks[picked])[0])]
         near = best[:_KEPT_MARGINS, None] + np.arange(1 - stride, stride)
         indices = indices[np.unique(np.clip(near, 0, len(indices) - 1))]
-    value, draws, thresholds = _best_draws(problem, margins[indices], risks[indices])
-    winner = int(np.argmin(value))
+    least, draws, thresholds = _best_draws(problem, margins[indices], risks[indices])
+    winner = int(np.argmin(least))
     margin, risk = candidates[indices[winner]]
     found: Values = {"margin": margin, "margin_risk": risk}
     found["draws"] = problem.draws or int(draws[winner])
@@ -75,6 +76,24 @@ def search_margin(
         searched = min(int(thresholds[winner]), found["draws"])
         found["threshold"] = searched if problem.threshold is None else problem.threshold
     return found
+
+
+def strays(margin: Any, draws: Any, threshold: Any) -> tuple[Floats, Floats]:
+    """The chances that N draws lose a row that the vote wins by θ, and win one that it loses."""
+    if threshold is None:
+        return (stray := np.exp(-draws * margin**2 / 8)), stray
+    missed = lower_tail(draws - threshold - 1, draws, 0.5) * (threshold < draws)
+    return lower_tail(threshold, draws, (1 + margin) / 2), missed
+
+
+def value(name: str, loss: Floats, missed: Floats, nats: Any, samples: float) -> Floats:
+    """`nats` is the divergence plus ln(1/δ′)."""
+    budget = (nats + math.log(2 * samples)) / max(samples - 1, 1e-9)
+    if name in ("schapire", "averaging-sqrt"):
+        return np.asarray(
+            loss + missed + np.sqrt((nats / samples if name == "schapire" else budget) / 2)
+        )
+    return kl_upper(loss, budget) + missed
 
 
 def _best_draws(problem: _Problem, margins: Floats, risks: Floats) -> tuple[Floats, Floats, Floats]:
@@ -97,10 +116,10 @@ def _best_draws(problem: _Problem, margins: Floats, risks: Floats) -> tuple[Floa
         # A whole threshold makes the value ripple from one N to the next.
         nearby = np.round(np.exp(centre))[:, None] + np.arange(-_POINTS, _POINTS + 1)
         draws = np.clip(nearby, 1, problem.max_draws)
-    value, thresholds = at(draws)
-    best = np.argmin(value, axis=1)
+    values, thresholds = at(draws)
+    best = np.argmin(values, axis=1)
     rows = np.arange(len(margins))
-    return value[rows, best], draws[rows, best], thresholds[rows, best]
+    return values[rows, best], draws[rows, best], thresholds[rows, best]
 
 
 def _best_threshold(
@@ -110,21 +129,13 @@ def _best_threshold(
     if problem.name != "averaging-fixed":
         log_options = np.log(draws) + 2 * log_options
     cost = draws * problem.cost + log_options - problem.log_delta
-    budget = (cost + math.log(2 * problem.samples)) / max(problem.samples - 1, 1e-9)
-    stray = np.exp(-draws * margin**2 / 8)
-    if problem.name == "schapire":
-        return risk + 2 * stray + np.sqrt(cost / (2 * problem.samples)), draws
-    if problem.name == "averaging-sqrt":
-        return risk + 2 * stray + np.sqrt(budget / 2), draws
-    if problem.name == "averaging":
-        return kl_upper(risk + stray, budget) + stray, draws
 
-    def at(threshold: Floats) -> Floats:
-        loss = risk + lower_tail(threshold, draws, (1 + margin) / 2)
-        return kl_upper(loss, budget) + lower_tail(draws - threshold - 1, draws, 0.5) * (
-            threshold < draws
-        )
+    def at(threshold: Floats | None) -> Floats:
+        inner, outer = strays(margin, draws, threshold)
+        return value(problem.name, risk + inner, outer, cost, problem.samples)
 
+    if not problem.has_threshold:
+        return at(None), draws
     if problem.threshold is not None:
         given = np.full_like(draws, problem.threshold)
         return np.nan_to_num(at(given), nan=2.0), given
@@ -134,10 +145,10 @@ def _best_threshold(
     return np.nan_to_num(at(threshold), nan=2.0), threshold
 
 
-def _descend(value: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
-    """The whole numbers at which `value` stops falling, by bisection."""
+def _descend(at: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
+    """The whole numbers at which `at` stops falling, by bisection."""
     while np.any(low < high):
         middle = np.floor((low + high) / 2)
-        falling = (value(middle + 1) < value(middle)) & (low < high)
+        falling = (at(middle + 1) < at(middle)) & (low < high)
         low, high = np.where(falling, middle + 1, low), np.where(falling, high, middle)
     return low

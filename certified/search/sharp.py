@@ -8,9 +8,17 @@ from functools import lru_cache
 import numpy as np
 
 from certified.evidence.posterior import DeclaredPosterior, Posterior
-from certified.evidence.statistics import GRID, Summary
+from certified.evidence.statistics import GRID, Histogram, Summary
 from certified.exact.defaults import own_arithmetic
-from certified.search.floats import Floats, approximate, binomial_terms, kl_upper, log_of, log_xi
+from certified.search.floats import (
+    Floats,
+    approximate,
+    binomial_terms,
+    kl_upper,
+    log_of,
+    log_xi,
+    lower_tail,
+)
 from certified.search.urn import divergences
 from certified.theorems import menu
 from certified.theorems.menu import Witness
@@ -55,6 +63,24 @@ def best_witness(
             best = Witness(draws, thresholds[int(np.argmin(values))], *priors[cheapest])
             least = float(values.min())
     return best, least
+
+
+def total_loss(histogram: Histogram, draws: int, threshold: int) -> float:
+    """Σ count·F(j; N, (1+t)/2), to a float's accuracy."""
+    bins, counts = np.array(list(histogram), dtype=float).reshape(-1, 2).T
+    return float(lower_tail(threshold, draws, (1 + bins / GRID) / 2) @ counts)
+
+
+def divergence(
+    posterior: Posterior | DeclaredPosterior,
+    draws: int,
+    prior: str = "product",
+    strength: int | None = None,
+) -> float:
+    """Of `draws` voters together, from the prior on such tuples."""
+    if isinstance(posterior, DeclaredPosterior):
+        return draws * approximate(posterior.kl)
+    return float(posterior.measured(_exact_costs, (draws,), ((prior, strength),))[0, 0])
 
 
 def _exact_costs(

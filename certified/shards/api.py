@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from certified.api import certify_evidence, table_posterior
+from certified.api import table_posterior
 from certified.certificate.certificate import Certificate
 from certified.claims.study import Study
 from certified.errors import InputError
@@ -15,6 +15,8 @@ from certified.evidence.weights import read_prior
 from certified.exact.numbers import Number, shown
 from certified.files import PathLike
 from certified.partitions import table_of
+from certified.pipeline.issuing import issue
+from certified.pipeline.measurement import Measurement
 from certified.settings import read_settings
 from certified.shards.merging import merged
 from certified.shards.shard import Shard
@@ -95,4 +97,4 @@ def load_merged(shards: Iterable[Shard | PathLike], *, same_prior: bool) -> Shar
 def certify_whole(whole: Shard, settings: Study, prior: object) -> Certificate:
     weights = whole._evidence.weights
     masses = whole._prior if prior is None else read_prior(prior, weights.voters, whole._names)
-    return certify_evidence(whole._evidence, Posterior(weights, masses), settings)
+    return issue(Measurement.of(whole._evidence, Posterior(weights, masses)), settings)

@@ -20,20 +20,7 @@ from certified.inequalities.divergence import kl_divergence
 from certified.inequalities.urn import support_divergence, urn_divergence
 from certified.theorems.exact_moment import EXACT_MOMENT, exact_moment
 from certified.theorems.menu import Witness
-
-LEMMAS = (
-    *EXACT_MOMENT.lemmas,
-    "randomised-rounding",
-    "averaging-step",
-    "binomial-tail-monotone",
-    "product-divergence",
-    "urn-distribution",
-    "urn-divergence",
-    "support-prior",
-    "many-classes",
-    "delta-shares",
-    "vote-lower-bound",
-)
+from certified.theorems.theorem import VOTE_ERROR, Theorem
 
 
 def sharp(
@@ -79,3 +66,26 @@ def posterior_kl(posterior: Posterior | DeclaredPosterior) -> arb:
     if isinstance(posterior, DeclaredPosterior):
         return ball(posterior.kl)
     return posterior.measured(kl_divergence, precision=ctx.prec)
+
+
+SHARP = Theorem(
+    name="sharp",
+    formula="kl⁺(mean F(j; N, (1+t)/2), (D(Qᴺ‖Π) + ln(ξ(m)/δ))/m) / F(j; N, (1+η)/2)",
+    bounds=VOTE_ERROR,
+    source="Langford and Seeger 2001, Theorem 5, with its loose steps removed",
+    lemmas=(
+        *EXACT_MOMENT.lemmas,
+        "randomised-rounding",
+        "averaging-step",
+        "binomial-tail-monotone",
+        "product-divergence",
+        "urn-distribution",
+        "urn-divergence",
+        "support-prior",
+        "many-classes",
+        "delta-shares",
+        "vote-lower-bound",
+    ),
+    inputs=(),
+    evaluate=sharp,
+)

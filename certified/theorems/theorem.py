@@ -1,4 +1,4 @@
-"""What the catalogue knows about a bound."""
+"""The statement of a bound."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -24,7 +24,8 @@ class Theorem:
     """`evaluate` takes exact inputs by keyword and encloses the value before it is capped at 1.
 
     `free` lists the inputs for all of whose values the theorem holds at once, so that they may be
-    searched. `check` refuses combinations of inputs that are each in range.
+    searched. `check` refuses combinations of inputs that are each in range. A theorem without
+    `inputs` takes a table, and not a few numbers.
     """
 
     name: str

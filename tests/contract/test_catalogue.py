@@ -10,14 +10,14 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from certified.claims.evaluation import complete, evaluate
+from certified.claims.rules import CATALOGUE
 from certified.crosschecking import oracle
 from certified.crosschecking.oracle.formulas import FORMULAS
 from certified.crosschecking.oracle.opinion import second_opinion
 from certified.crosschecking.targets import TARGETS
-from certified.evaluation import complete, evaluate
 from certified.exact.numbers import as_printed
 from certified.testing import inputs
-from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.inputs import MAX_COUNT
 
 every_bound = pytest.mark.parametrize("theorem", CATALOGUE.values(), ids=list(CATALOGUE))

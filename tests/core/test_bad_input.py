@@ -86,7 +86,7 @@ def test_malformed_input(change, message):
     [
         ({"seen_by": "nobody", "fit_weights": "boost"}, "no longer seen by nobody"),
         ({"seen_by": "model"}, "Give prior"),
-        ({"method": "binomial"}, "only for rows that nobody has seen"),
+        ({"method": "binomial"}, "needs rows that nobody has seen"),
         ({"method": "langford-seeger"}, "Gibbs risk"),
         ({"method": "schapire", "prior": [0.4, 0.6]}, "uniform prior"),
         ({"method": "averaging", "slack": 0.1}, "does not allow for slack"),

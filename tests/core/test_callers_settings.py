@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 import certified
 from certified import InputError, bounds, quantities
-from certified.settings import MARGIN_METHODS
+from tests.rules import of_family
 
 RNG = np.random.default_rng(0)
 LABELS = RNG.integers(0, 2, 300)
@@ -70,7 +70,10 @@ CALLS = {
     "hold-out": lambda: votes(seen_by="nobody", delta=1e-300, interval=True),
     "text": lambda: votes(votes=np.where(VOTES, "1.000e0", "0.0"), classes=["0", "1e0"]),
     "outputs": lambda: votes(votes=OUTPUTS, range=3, slack=decimal.Decimal("0.012345")),
-    **{name: lambda name=name: votes(method=name) for name in MARGIN_METHODS[:-1]},
+    **{
+        name: lambda name=name: votes(method=name)
+        for name in sorted({*of_family("margin bounds")} - {"averaging-fixed"})
+    },
     "boost": lambda: votes(fit_weights="boost"),
     "fit_weights": lambda: certified.fit_weights(**TABLE, max_draws=64),
     "certify_margins": lambda: certified.certify_margins(MARGINS, 1e-320),

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from certified import Certificate, bounds, certify_votes, verify
+from certified.claims.rules import CATALOGUE
 from certified.cli.app import COMMANDS
-from certified.theorems.catalogue import CATALOGUE
 
 RNG = np.random.default_rng(0)
 LABELS = RNG.integers(0, 2, 600)
@@ -140,7 +140,7 @@ def test_delta_may_be_a_percentage(run, files):
 
 def test_list_shows_the_whole_catalogue(run):
     names = [line for line in run("list").out.splitlines() if re.fullmatch(r"[a-z-]+", line)]
-    assert names == [*CATALOGUE, "sharp"]
+    assert names == [*CATALOGUE, "sharp", "out-of-bag"]
     listed = {item["name"]: item["inputs"] for item in json.loads(run("list", "--json").out)}
     assert listed["binomial"] == ["errors", "samples", "delta"]
 

@@ -8,11 +8,11 @@ import pytest
 from flint import arb, ctx
 
 from certified import InputError, PrecisionError, bounds, quantities
-from certified.evaluation import effort_of
+from certified.claims.evaluation import effort_of
+from certified.claims.rules import CATALOGUE
 from certified.exact import effort
 from certified.exact.bound import bound_of
 from certified.inequalities import binomial, binomial_inverse, moment
-from certified.theorems.catalogue import CATALOGUE
 from tests.contract.test_catalogue import ORDINARY
 from tests.core.oracles import encloses, mp
 from tests.planting import planted

@@ -15,15 +15,12 @@ from flint import arb
 from scipy.stats import binom
 
 from certified import bounds, certify_votes
-from certified.api import METHODS
 from certified.evidence.posterior import Posterior
 from certified.evidence.statistics import GRID, Summary
 from certified.evidence.summarise import summarise
 from certified.evidence.table import table_from_arrays
 from certified.evidence.weights import read_prior, read_weights
 from certified.exact.bound import bound_of
-from certified.methods import Case, prove
-from certified.settings import HOLD_OUT_METHODS
 from certified.theorems.exact_moment import budget
 from certified.theorems.menu import Witness
 from certified.theorems.sharp import sharp, sharp_lower
@@ -37,9 +34,10 @@ from tests.planting import (
     planted,
     scaled,
 )
+from tests.rules import TABLE_METHODS, of_family, prove
 
 DELTA = Fraction(1, 4)
-VOTE_METHODS = [method for method in METHODS if method not in HOLD_OUT_METHODS]
+VOTE_METHODS = [method for method in TABLE_METHODS if method not in of_family("hold-out")]
 # So many rows that every bound is tight.
 MANY = 10**10
 
@@ -70,7 +68,7 @@ def barely_wrong(errors, rows, good=GRID, bad=-1):
     return Summary(None, rows, errors, tuple(sorted(pair for pair in counts if pair[1])))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TABLE_METHODS)
 def test_a_vote_that_always_errs_by_a_hair_gets_the_bound_one(method):
     votes, labels = np.tile([1, 0], (2000, 1)), np.ones(2000, int)
     draws = 101 if method == "averaging-fixed" else None
@@ -80,18 +78,18 @@ def test_a_vote_that_always_errs_by_a_hair_gets_the_bound_one(method):
         )
         assert certificate.bound.upper == 1
         assert "vacuous" in str(certificate)
-    event = Case(barely_wrong(10**12, 10**12), posterior_of([1, 1]), DELTA, draws=draws)
-    assert bound_of(prove(method, event).evaluate).upper == 1
+    proof = prove(method, barely_wrong(10**12, 10**12), posterior_of([1, 1]), DELTA, draws=draws)
+    assert bound_of(proof.evaluate).upper == 1
     with planted(scaled("0.999999")):
-        assert bound_of(prove(method, event).evaluate).upper < 1
+        assert bound_of(proof.evaluate).upper < 1
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TABLE_METHODS)
 @pytest.mark.parametrize("truth", [Fraction(1, 20), Fraction(3, 5)])
 def test_errors_just_below_the_margin_zero(method, truth):
     def bound_at(errors, rows=MANY):
-        event = Case(barely_wrong(errors, rows), posterior_of([1, 1]), DELTA, draws=64)
-        return bound_of(prove(method, event).evaluate, 8)
+        proof = prove(method, barely_wrong(errors, rows), posterior_of([1, 1]), DELTA, draws=64)
+        return bound_of(proof.evaluate, 8)
 
     assert chance_too_low(partial(bound_at, rows=400), 400, truth) <= DELTA
     assert fails_rarely(bound_at, MANY, truth)
@@ -140,8 +138,8 @@ def test_the_luckiest_of_very_many_coin_flips(method):
         if method == "schapire":
             # Its prior is uniform, and no table has this many columns.
             return bounds.schapire(Fraction(errors, rows), "0.999", voters, rows, DELTA, draws=50)
-        event = Case(barely_wrong(errors, rows), chosen, DELTA, draws=16)
-        return bound_of(prove(method, event).evaluate, 8)
+        proof = prove(method, barely_wrong(errors, rows), chosen, DELTA, draws=16)
+        return bound_of(proof.evaluate, 8)
 
     assert fails_rarely(bound_at, rows, half, voters)
     with planted(*NO_DIVERGENCE, misreading(hypotheses=Fraction(1))):

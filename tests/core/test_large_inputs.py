@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from certified import InputError, bounds, certify_votes, fit_weights, methods, quantities, summarize
-from certified.certificate import ledger
+from certified import InputError, bounds, certify_votes, fit_weights, quantities, summarize
+from certified.claims.rules.rule import Rule
 from certified.evidence import capacity
 from certified.evidence.out_of_bag import summarize_out_of_bag
 from certified.evidence.weights import read_prior, read_weights
@@ -146,7 +146,7 @@ def test_per_class_is_refused_before_any_proof_only_if_it_cannot_fit(method, int
     monkeypatch.setattr(capacity, "MAX_MARKS", marks)
     certify()
     monkeypatch.setattr(capacity, "MAX_MARKS", marks * 96 // 100)
-    monkeypatch.setattr(ledger, "prove", None)
+    monkeypatch.setattr(Rule, "prove", None)
     with pytest.raises(InputError, match=r"each of 150 classes, .* Leave out per_class"):
         certify()
 
@@ -159,11 +159,11 @@ def test_the_limit_on_voters_is_the_formats():
 
 def test_classes_share_each_divergence_and_get_the_bounds_they_would_get_alone(monkeypatch):
     votes, labels = noisy(1800, 6, 9)
-    calls, events, prove = [], [], methods.prove
+    calls, events, prove = [], [], Rule.prove
     for name in ("kl_divergence", "urn_divergence", "support_divergence"):
         formula = getattr(sharp, name)
         monkeypatch.setattr(sharp, name, lambda *a, f=formula: calls.append((f, a)) or f(*a))
-    monkeypatch.setattr(ledger, "prove", lambda _, e: events.append(e) or prove("sharp", e))
+    monkeypatch.setattr(Rule, "prove", lambda rule, e: events.append(e) or prove(rule, e))
     certificate = certify_votes(votes, labels, range(1, 10), seen_by="weights", per_class=True)
     assert len(calls) == len(set(calls)) < 7
     for event in events[1:]:

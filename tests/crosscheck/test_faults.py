@@ -7,9 +7,9 @@ import pytest
 
 import certified
 from certified import bounds, crosscheck
+from certified.claims.rules import CATALOGUE
 from certified.crosschecking.judge import Kind, judge
 from certified.crosschecking.targets import TARGETS
-from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.inputs import python_name
 from tests.crosscheck import faulty
 

@@ -16,9 +16,9 @@ from certified import (
     certify_votes,
     compare,
 )
-from certified.settings import HOLD_OUT_METHODS, METHODS
-from certified.theorems.catalogue import CATALOGUE
+from certified.claims.rules import RULES
 from tests.literature import oracles
+from tests.rules import TABLE_METHODS, of_family
 
 CERTIFICATES = Path(__file__).parents[1] / "certificates"
 
@@ -41,9 +41,9 @@ def saved(run):
 
 def test_every_bound_is_given_or_explained_and_agrees_with_certify():
     found = compare(VOTES, LABELS, seen_by="nobody", delta="0.01", draws=101)
-    assert sorted([*found.bounds, *found.skipped]) == sorted([*CATALOGUE, "sharp"])
+    assert sorted([*found.bounds, *found.skipped]) == sorted(RULES)
     assert list(found.bounds.values()) == sorted(found.bounds.values())
-    for method in METHODS:
+    for method in TABLE_METHODS:
         draws = 101 if method == "averaging-fixed" else None
         certificate = certify_votes(
             VOTES, LABELS, seen_by="nobody", delta="0.01", method=method, draws=draws
@@ -74,7 +74,10 @@ def test_binning_the_margins_never_lowers_a_bound(weights):
 @pytest.mark.parametrize(
     ("options", "reasons"),
     [
-        ({}, dict.fromkeys(HOLD_OUT_METHODS, "nobody") | {"maurer": "Gibbs", "occam": "single"}),
+        (
+            {},
+            dict.fromkeys(of_family("hold-out"), "nobody") | {"maurer": "Gibbs", "occam": "single"},
+        ),
         ({"prior": ["1/10"] * 9}, {"schapire": "uniform", "dirichlet-margin": "uniform"}),
         ({"slack": "0.01"}, {"averaging": "slack", "c-bound-joint": "slack"}),
         ({"classes": [0, 1, 2]}, {"c-bound": "two classes", "c-bound-joint": "two classes"}),

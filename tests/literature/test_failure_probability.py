@@ -13,16 +13,15 @@ import pytest
 from scipy import stats
 
 from certified import InputError, bounds, compare
-from certified.comparison.margins import spans_of
-from certified.comparison.published import PROVERS
+from certified.claims.rules.rule import Rule
 from certified.evidence.posterior import DeclaredPosterior, Posterior
 from certified.evidence.statistics import GRID, Summary
 from certified.evidence.weights import read_prior, read_weights
 from certified.exact.bound import bound_of
-from certified.methods import Case, prove
 from certified.theorems.dirichlet_margin import dirichlet_margin
 from tests.literature import oracles
 from tests.planting import FREE_MENU, NO_DIVERGENCE, changing, misreading, planted, scaled
+from tests.rules import prove
 
 DELTA = Fraction(1, 4)
 NAMES = [
@@ -45,9 +44,7 @@ def vote_bound(name, errors, rows=ROWS, posterior=EVEN, good=GRID, slack=Fractio
     """
     counts = ((int(GRID * slack), errors), (good, rows - errors))
     summary = Summary(None, rows, errors, tuple(pair for pair in counts if pair[1]))
-    event = Case(summary, posterior, DELTA, slack)
-    proof = PROVERS[name](event, spans_of(summary, 8)) if name in PROVERS else prove(name, event)
-    return bound_of(proof.evaluate, 6)
+    return bound_of(prove(name, summary, posterior, DELTA, slack=slack).evaluate, 6)
 
 
 def chance_too_low(bound_at, rows=ROWS, candidates=1):
@@ -91,7 +88,7 @@ def test_slack_covers_the_rows_that_it_may_turn(name):
 
     assert least() > TRUTH
     without_slack = partial(replace, slack=Fraction(0))
-    with planted(changing(PROVERS.get(name, prove), "event", without_slack)):
+    with planted(changing(Rule.prove, "case", without_slack)):
         assert least() < TRUTH
 
 

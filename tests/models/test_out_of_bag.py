@@ -142,5 +142,5 @@ def test_a_hidden_warm_start_on_other_rows_is_refused():
     [{"per_class": True}, {"interval": True}, {"method": "sharp"}, {"fit_weights": "boost"}],
 )
 def test_options_without_a_theorem_are_refused(option):
-    with pytest.raises(AssumptionError, match="not available for the out-of-bag"):
+    with pytest.raises(AssumptionError, match="is not available"):
         certify(*fitted("forest"), seen_by="model", **option)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from certified.theorems.catalogue import CATALOGUE
+from certified.claims.rules import CATALOGUE
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

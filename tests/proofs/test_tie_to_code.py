@@ -14,7 +14,8 @@ import sympy
 from sympy import Rational, S
 
 import certified.theorems
-from certified.evaluation import evaluate
+from certified.claims.evaluation import evaluate
+from certified.claims.rules import CATALOGUE
 from certified.evidence.posterior import Posterior, Prior, Weights
 from certified.evidence.statistics import GRID, Summary
 from certified.exact.balls import ends
@@ -25,7 +26,6 @@ from certified.inequalities.moment import xi as xi_in_arb
 from certified.lemmas import xi
 from certified.models.gaussian import margins_below
 from certified.theorems import menu
-from certified.theorems.catalogue import CATALOGUE
 from certified.theorems.sharp import sharp, sharp_lower
 from tests.proofs.formulas import DIGITS, FORMULAS, SCRIPTS, at, exact_moment, script
 

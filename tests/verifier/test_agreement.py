@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import certified
-from certified.api import METHODS
 from certified.verifier import standalone
+from tests.rules import TABLE_METHODS
 from tests.verifier.test_parser import VALIDATOR
 
 TESTS = Path(__file__).parents[1]
@@ -32,7 +32,7 @@ def assert_agree(certificate, evidence=None):
 
 
 def test_every_theorem_is_covered_and_has_a_stored_certificate():
-    assert set(METHODS) == set(standalone.THEOREMS)
+    assert set(TABLE_METHODS) == set(standalone.THEOREMS)
     stored = {json.loads(path.read_bytes())["theorem"] for path in STORED}
     assert stored == standalone.certificate_shape()["theorem"]
 
@@ -77,7 +77,7 @@ def tables(draw):
     return votes, labels, weights, options
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TABLE_METHODS)
 @settings(max_examples=6)
 @given(table=tables(), data=st.data())
 def test_random_tables(method, table, data, tmp_path_factory):

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 import certified
-from certified.certificate import ledger
+from certified.pipeline import ledger
 from certified.verifier import standalone
 from tests.verifier.examples import example
 

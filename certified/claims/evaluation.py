@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
+from certified import search
+from certified.claims.rules import RULES
 from certified.errors import InputError
 from certified.exact import effort
 from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
@@ -56,17 +58,14 @@ def complete(theorem: Theorem, given: Mapping[str, object]) -> tuple[Values, Val
         values, witness = _from_margins(theorem, dict(given))
     else:
         values = theorem.read(given)
-        if any(item.keyword not in values for item in theorem.free):
-            from certified.search.witness import SEARCHES
-
-            witness = SEARCHES[theorem.name](theorem, values)
+        find = RULES[theorem.name].search_inputs
+        if find and any(item.keyword not in values for item in theorem.free):
+            witness = find(theorem, values)
     # Reading the witness as an input holds the search to the theorem's ranges.
     return (theorem.read(values | witness) if witness else values), witness
 
 
 def _from_margins(theorem: Theorem, given: dict[str, object]) -> tuple[Values, Values]:
-    from certified.search.averaging import search_margin
-
     margins = _read_margins(given.pop("margins"))
     if given.get(MARGIN_RISK.keyword) is not None:
         raise InputError("give either margins or margin-risk, not both")
@@ -79,7 +78,7 @@ def _from_margins(theorem: Theorem, given: dict[str, object]) -> tuple[Values, V
         below = (to_decimal(t * _JUST_BELOW, 12, "lower") for t in margins if t > 0)
         thetas = [Fraction(theta) for theta in dict.fromkeys(below)] or [Fraction(1)]
     candidates = [(t, Fraction(bisect_right(margins, t), len(margins))) for t in thetas]
-    found = search_margin(theorem, values, candidates)
+    found = search.averaging.search_margin(theorem, values, candidates)
     values["margin_risk"] = found.pop("margin_risk")
     return values, {name: value for name, value in found.items() if name not in values}
 

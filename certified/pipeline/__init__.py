@@ -1,0 +1,1 @@
+"""How a certificate is made: measure, search, evaluate, encode, verify."""

@@ -1,0 +1,50 @@
+"""The one way from a measurement to a certificate, which ends at the independent verifier."""
+
+from certified.caller import option
+from certified.certificate.certificate import Certificate
+from certified.claims import version_1
+from certified.claims.contents import Contents, Spelled
+from certified.claims.rules.choice import facts_of, rule_for
+from certified.claims.study import Claim, Study
+from certified.errors import InputError, InternalError
+from certified.evidence.capacity import check_size
+from certified.evidence.posterior import Posterior
+from certified.pipeline.ledger import prove_claims
+from certified.pipeline.measurement import Measurement
+from certified.verifier import standalone
+
+
+def issue(measured: Measurement, study: Study) -> Certificate:
+    vote, sample = measured.posterior, measured.stated_sample(study)
+    rule = rule_for(study, posterior=vote, slack=measured.slack, **facts_of(sample))
+    voters = len(vote.masses) if isinstance(vote, Posterior) else 0
+    check_size(sample.groups, voters, len(sample.classes), len(study.sides), rule.parameters)
+    events = tuple(prove_claims(rule, study, measured))
+    bounds: dict[Claim, Spelled] = {}
+    for event in events:
+        # Each of a claim's events has its own share of δ, so the best of them counts.
+        if event.claim not in bounds or event.bound.exact < bounds[event.claim].exact:
+            bounds[event.claim] = event.bound
+    model = measured.stated_model(study)
+    return verified(Contents(study, rule.name, model, sample, events, bounds))
+
+
+def verified(contents: Contents) -> Certificate:
+    try:
+        certificate = Certificate.load(version_1.encode(contents))
+    except InputError as error:
+        cause = str(error).removeprefix("this is not a certificate: ")
+        raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
+    try:
+        # The verifier reads the very text that would be saved.
+        verdict = standalone.verify(certificate, None, None, "label")
+    except standalone.TooCostly as error:
+        raise InputError(
+            f"{error}. Give weight to fewer voters, or leave out {option('per_class')}"
+        ) from None
+    if not verdict.valid:
+        raise InternalError(
+            f"the independent verifier finds the new certificate {verdict.status}, so it is "
+            f"withheld: {verdict.reason} This is a fault in certified; please report it"
+        )
+    return certificate
