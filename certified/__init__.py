@@ -14,42 +14,46 @@ from certified.errors import (
     MissingExtraError,
     PrecisionError,
 )
+from certified.former_names import keep_importable as _keep_importable
 
 if TYPE_CHECKING:
     from certified import bounds, lemmas, models, quantities, testing  # noqa: F401
-    from certified.api import certify_margins, certify_votes
-    from certified.certificate.certificate import Certificate
     from certified.comparison import Comparison, compare
     from certified.crosschecking import crosscheck
     from certified.estimator import CertifiedVoteClassifier as CertifiedVoteClassifier
     from certified.exact.bound import Bound
-    from certified.fitting import fit_weights
     from certified.gaussian import gaussian_kl
     from certified.kl_floats import kl_upper
     from certified.models import certify
+    from certified.pipeline.api import certify_margins, certify_votes
+    from certified.pipeline.certificate import Certificate
+    from certified.pipeline.fitting import fit_weights
     from certified.planning import Plan, plan
-    from certified.shards import Shard, certify_shards, summarize
+    from certified.shards.api import certify_shards, summarize
+    from certified.shards.shard import Shard
     from certified.verifier import Verdict, verify
+
+_keep_importable()
 
 _HOMES = {
     "Bound": "exact.bound",
-    "Certificate": "certificate.certificate",
+    "Certificate": "pipeline.certificate",
     "CertifiedVoteClassifier": "estimator",
     "Comparison": "comparison",
     "Plan": "planning",
-    "Shard": "shards",
+    "Shard": "shards.shard",
     "Verdict": "verifier",
     "certify": "models",
-    "certify_margins": "api",
-    "certify_shards": "shards",
-    "certify_votes": "api",
+    "certify_margins": "pipeline.api",
+    "certify_shards": "shards.api",
+    "certify_votes": "pipeline.api",
     "compare": "comparison",
     "crosscheck": "crosschecking",
-    "fit_weights": "fitting",
+    "fit_weights": "pipeline.fitting",
     "gaussian_kl": "gaussian",
     "kl_upper": "kl_floats",
     "plan": "planning",
-    "summarize": "shards",
+    "summarize": "shards.api",
     "verify": "verifier",
 }
 _MODULES = ("bounds", "lemmas", "models", "quantities", "testing")

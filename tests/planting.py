@@ -10,11 +10,11 @@ from types import FunctionType
 import pytest
 from flint import arb
 
-from certified.certificate.certificate import Certificate
 from certified.claims.rules.rule import Rule
 from certified.claims.version_1 import encode
 from certified.evidence.posterior import DeclaredPosterior
 from certified.exact.precision import enclose
+from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import verified
 from certified.theorems import menu, sharp
 from certified.theorems.theorem import Theorem

@@ -17,6 +17,7 @@ from scipy import sparse
 from certified.adapters import lightgbm_trees, xgboost_models
 from certified.adapters.contents import objects_in
 from certified.adapters.fitted import is_booster, package_of
+from certified.former_names import first_module
 
 # A memory address that text vectorizers note on first use, and a stamp that saving adds.
 _PASSING = ("_stop_words_id", "_sklearn_version")
@@ -114,7 +115,7 @@ def _parts(value: Any) -> Any:
             raise TypeError("a local function has no name by which to find it")
         if not isinstance(getattr(value, "__self__", None), ModuleType | type | None):
             raise TypeError("a bound method's name says nothing of its object")
-        return [getattr(value, "__module__", None), name]
+        return [first_module(getattr(value, "__module__", None), name), name]
     if content := _boosted_content(value):
         return [content, getattr(value, "classes_", None)]
     if package_of(value) == "sklearn" and hasattr(value, "get_n_calls"):

@@ -153,7 +153,7 @@ def _encode_model(model: Model) -> Json:
         range=model.range,
         support=[
             _present(
-                voter=v.column, weight=v.weight, mass=v.mass, tree=v.tree and _encode_tree(v.tree)
+                voter=v.column, weight=v.weight, mass=v.mass, tree=v.tree and encode_tree(v.tree)
             )
             for v in model.support
         ]
@@ -193,7 +193,7 @@ def _decode_source(fields: Json) -> Source:
     return Source(new_weights=fields["weights"] == "new", classes=classes, **texts)
 
 
-def _encode_tree(tree: Tree) -> Json:
+def encode_tree(tree: Tree) -> Json:
     def node_fields(node: Split | int) -> Json | int:
         if not isinstance(node, Split):
             return int(node)

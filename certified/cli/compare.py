@@ -7,23 +7,25 @@ from typing import Annotated
 
 import typer
 
+from certified.claims.options import Declaration
+from certified.claims.rules.choice import rule_for
 from certified.claims.version_1 import FORMAT
-from certified.cli import claim_flags as claim
-from certified.cli import read_flags as files
 from certified.cli.console import json_flag
+from certified.cli.flags import Reading, Voting, with_groups
+from certified.cli.percentages import without_percent
+from certified.cli.sources import are_summaries, measure
 from certified.comparison.api import (
     compare_certificate,
-    compare_table,
-    comparison_settings,
+    comparison_study,
     refuse_fixed,
 )
 from certified.comparison.plot import plot_format
 from certified.comparison.result import caveats
+from certified.comparison.survey import survey
 from certified.files import check_output
-from certified.readers import read_table
-from certified.shards import are_summaries, certify_summary_files
 
 
+@with_groups
 def command(
     paths: Annotated[
         list[Path],
@@ -32,7 +34,9 @@ def command(
             help="A table of votes, the summaries of its shards, or a certificate.",
         ),
     ],
-    seen_by: claim.SeenBy = None,
+    declared: Declaration,
+    voting: Voting,
+    reading: Reading,
     delta: Annotated[
         str | None,
         typer.Option(
@@ -47,17 +51,6 @@ def command(
     draws: Annotated[
         int | None, typer.Option(metavar="N", help="For averaging-fixed: the N chosen in advance.")
     ] = None,
-    weights: claim.WeightsFile = None,
-    prior: claim.PriorFile = None,
-    classes: claim.Classes = None,
-    range: claim.Range = None,
-    slack: claim.Slack = "0",
-    label: files.Label = "label",
-    ignore: files.Ignore = None,
-    keep: files.Keep = None,
-    sheet: files.Sheet = None,
-    encoding: files.Encoding = None,
-    decimal: files.DecimalMark = None,
 ) -> None:
     """Show every bound that applies to a vote, and why each of the others does not.
 
@@ -65,38 +58,17 @@ def command(
     """
     if plot:
         plot_format(plot)
-        check_output(plot, *paths, weights, prior)
-    reading = files.read_options(label, ignore, keep, sheet, encoding, decimal, real=bool(range))
-    named = claim.split_classes(classes)
-    summaries = are_summaries(paths)
-    if len(paths) == 1 and (summaries or paths[0].suffix == ".json") and _is_certificate(paths[0]):
-        fixed = {"--weights": weights, "--prior": prior, "--classes": classes, "--range": range}
-        refuse_fixed(fixed | {"--slack": None if slack == "0" else slack, "--draws": draws})
+        check_output(plot, *paths, voting.weights, voting.prior)
+    seen_by, delta = declared.get("seen_by"), without_percent(delta, "--delta")
+    is_json = are_summaries(paths) or paths[0].suffix == ".json"
+    if len(paths) == 1 and is_json and _is_certificate(paths[0]):
+        refuse_fixed(voting.given() + ["--draws"] * (draws is not None))
         comparison = compare_certificate(paths[0], seen_by, delta)
-    elif not summaries:
-        settings = comparison_settings(seen_by, delta, draws)
-        table = read_table(paths[0], reading)
-        comparison = compare_table(
-            table,
-            settings,
-            claim.read_per_voter(weights, "weights", table, reading),
-            claim.read_per_voter(prior, "prior", table, reading),
-            named,
-            range,
-            slack,
-        )
     else:
-        merged, _ = certify_summary_files(
-            paths,
-            comparison_settings(seen_by, delta, draws),
-            reading,
-            weights=weights,
-            prior=prior,
-            classes=named,
-            range=range,
-            slack=slack,
-        )
-        comparison = compare_certificate(merged)
+        study = comparison_study(seen_by, delta, draws)
+        measured = measure(paths, voting, reading, study)
+        rule_for(study, posterior=measured.posterior)
+        comparison = survey(measured.case(study))
 
     if plot:
         comparison.plot(plot)

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from certified.cli.console import json_flag
+from certified.cli.flags import DecimalMark, Encoding, Sheet
 from certified.cli.input_flags import Where, read_pairs, read_where
-from certified.cli.read_flags import DecimalMark, Encoding, Sheet
 from certified.crosschecking import check
 from certified.crosschecking.judge import Tolerance
 from certified.crosschecking.recorded import judge_records

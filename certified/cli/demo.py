@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from certified.api import measure_table
+from certified.claims.options import read_study
 from certified.demo import CREDIT, ROUNDS, mushroom_table
 from certified.demo.ladder import ladder
 from certified.exact.rounding import to_percent
 from certified.files import check_output
 from certified.pipeline.issuing import issue
-from certified.settings import read_settings
+from certified.pipeline.tables import TableVote, measure_table
 
 
 def command(
@@ -23,9 +23,9 @@ def command(
     """Boost a vote on the UCI mushroom data, certify it, and show how each step tightens it."""
     check_output(output)
     table = mushroom_table()
-    settings = read_settings("weights", fit_weights="boost", rounds=ROUNDS)
-    measured = measure_table(table, settings)
-    certificate = issue(measured, settings)
+    study = read_study(seen_by="weights", fit_weights="boost", rounds=ROUNDS)
+    measured = measure_table(TableVote(table), study)
+    certificate = issue(measured, study)
     certificate.save(output)
 
     print(
@@ -34,7 +34,7 @@ def command(
         "one for each attribute, letter and sign. No row was held out.\n\n"
         "Bounds on the vote's true error, each step tightening the one before:"
     )
-    for step in ladder(measured.case(settings)):
+    for step in ladder(measured.case(study)):
         bound = to_percent(step.bound.upper, 4, "upper")
         print(f"  {step.name:21} {bound:>7}  {step.change}")
     print(f"\n{certificate}\n")

@@ -2,24 +2,35 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from certified.claims.version_1 import Json, decode
+from certified.cli.flags import AllowPickle
 from certified.errors import InputError
 from certified.readers import ReadOptions, tidy_copy
 from certified.readers.source import copy_pipe, is_pipe
+from certified.readers.tables import is_json_object
 from certified.signals import scratch_folder
 from certified.verifier import Verdict, standalone, verify
+
+_EVIDENCE = (
+    "Recompute the digest and the summary from this table of votes. Repeat it for each shard. "
+    "With --model, it holds the features and labels instead."
+)
+_MODEL = "Check that this is the certified saved model."
+_NO_LIMIT = "Check the certificate, however long that takes."
 
 
 @dataclass(frozen=True)
 class Inspection:
     """What the user gave to check a certificate against."""
 
-    evidence: list[Path]
-    model: Path | None
-    reading: ReadOptions
-    allow_pickle: bool
-    no_limit: bool
+    evidence: Annotated[list[Path] | None, typer.Option(metavar="FILE", help=_EVIDENCE)] = None
+    model: Annotated[Path | None, typer.Option(metavar="FILE", help=_MODEL)] = None
+    allow_pickle: AllowPickle = False
+    no_limit: Annotated[bool, typer.Option("--no-limit", help=_NO_LIMIT)] = False
 
 
 class _Copies:
@@ -47,19 +58,19 @@ class _Copies:
         return message
 
 
-def judge(document: Json, given: Inspection) -> Verdict:
+def judge(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
     """The verdict at the greatest depth that the given files allow."""
     if given.model is None and not given.evidence:
         return verify(document, no_limit=given.no_limit)
     with scratch_folder() as folder:
         copies = _Copies(folder)
-        files = [copies.rereadable(file) for file in given.evidence]
+        files = [copies.rereadable(file) for file in given.evidence or ()]
         given = replace(given, evidence=files, model=given.model and copies.rereadable(given.model))
         try:
             if given.model is None:
-                verdict = _with_tables(document, given, copies)
+                verdict = _with_tables(document, given, reading, copies)
             else:
-                verdict = _with_model(document, given, given.model)
+                verdict = _with_model(document, given, reading, given.model)
         except InputError as error:
             raise InputError(copies.named(str(error))) from None
     return replace(
@@ -70,9 +81,11 @@ def judge(document: Json, given: Inspection) -> Verdict:
     )
 
 
-def _with_tables(document: Json, given: Inspection, copies: _Copies) -> Verdict:
+def _with_tables(
+    document: Json, given: Inspection, reading: ReadOptions, copies: _Copies
+) -> Verdict:
     """Our readers step in only where the verifier's gave no verdict. A verdict is final."""
-    files, reading = given.evidence, given.reading
+    files = given.evidence or []
     if reading == ReadOptions(label=reading.label):
         try:
             return verify(document, files, label=reading.label, no_limit=given.no_limit)
@@ -80,14 +93,12 @@ def _with_tables(document: Json, given: Inspection, copies: _Copies) -> Verdict:
             if all(map(_is_canonical, files)):
                 raise
 
-    from certified.shards import are_summaries
-
     reading = replace(reading, real=decode(document).sample.is_real_valued)
     plain = [file if _is_canonical(file) else copies.of(file) for file in files]
     notes = []
     for file, copy in zip(files, plain, strict=True):
         if file != copy:
-            if are_summaries([file]):
+            if is_json_object(file):
                 raise InputError(f"{file} is a summary; --evidence needs the shard's own table")
             tidy_copy(file, reading, copy)
             notes.append(
@@ -106,9 +117,9 @@ def _is_canonical(file: Path) -> bool:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
 
 
-def _with_model(document: Json, given: Inspection, model: Path) -> Verdict:
+def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: Path) -> Verdict:
     """The verifier compares bytes. Anything more needs the model's library, and our adapters."""
-    if len(given.evidence) > 1:
+    if len(given.evidence or ()) > 1:
         raise InputError("with --model, --evidence takes one file of features and labels")
     verdict = verify(document, model=model, no_limit=given.no_limit)
     if verdict.status == "invalid" or not verdict.checked or not decode(document).model.source:
@@ -117,4 +128,4 @@ def _with_model(document: Json, given: Inspection, model: Path) -> Verdict:
     from certified.cli.verify_model import with_loaded_model
 
     data = given.evidence[0] if given.evidence else None
-    return with_loaded_model(document, verdict, model, data, given.reading, given.allow_pickle)
+    return with_loaded_model(document, verdict, model, data, reading, given.allow_pickle)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.claim_flags import Delta
 from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
 from certified.exact.numbers import to_integer
@@ -38,7 +37,9 @@ def command(
             help="The rows that you have: finds the most errors allowed.",
         ),
     ] = None,
-    delta: Delta = DEFAULT_DELTA,
+    delta: Annotated[
+        str, typer.Option(metavar="δ", help="The probability that the claim fails.")
+    ] = DEFAULT_DELTA,
     as_json: Annotated[bool, json_flag("Print JSON.")] = False,
 ) -> None:
     """Find how many hold-out rows certify a target error, or how many errors they allow.

@@ -7,16 +7,18 @@ from typing import Annotated
 import typer
 
 from certified.claims.version_1 import decode
-from certified.cli import read_flags as files
+from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
-from certified.cli.verify import AllowPickle, EvidenceFiles, ModelFile, NoLimit
 from certified.files import check_output
 from certified.report import write_report
 from certified.verifier import read_certificate
 
 
+@with_groups
 def command(
     certificate: Annotated[Path, typer.Argument(metavar="CERT", help="The certificate.")],
+    given: Inspection,
+    reading: Reading,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -26,16 +28,6 @@ def command(
             help="Where to write the page. Default: CERT's name with .html, in this folder.",
         ),
     ] = None,
-    evidence: EvidenceFiles = None,
-    model: ModelFile = None,
-    allow_pickle: AllowPickle = False,
-    no_limit: NoLimit = False,
-    label: files.Label = "label",
-    ignore: files.Ignore = None,
-    keep: files.Keep = None,
-    sheet: files.Sheet = None,
-    encoding: files.Encoding = None,
-    decimal: files.DecimalMark = None,
 ) -> None:
     """Verify a certificate, and write it as one self-contained HTML page that prints well.
 
@@ -43,9 +35,8 @@ def command(
     """
     document = read_certificate(certificate)
     output = output or Path(f"{certificate.stem}.html")
-    check_output(output, certificate, model, *evidence or ())
-    reading = files.read_options(label, ignore, keep, sheet, encoding, decimal)
-    verdict = judge(document, Inspection(evidence or [], model, reading, allow_pickle, no_limit))
+    check_output(output, certificate, given.model, *given.evidence or ())
+    verdict = judge(document, given, reading.options())
     write_report(decode(document), verdict, output, certificate)
     print(f"Wrote {output}. The verdict is {verdict.status}.")
     if not verdict.valid:

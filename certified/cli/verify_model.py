@@ -8,9 +8,9 @@ from certified.adapters.fitted import Fitted, fitted
 from certified.adapters.saved import load_model, read_bytes
 from certified.claims.contents import Contents
 from certified.claims.version_1 import Json, decode, encode
-from certified.cli.certify_model import rows_and_labels
 from certified.errors import AssumptionError, CertifiedError, InputError
-from certified.models.routes import certify_model
+from certified.models.features import read_rows
+from certified.models.routes import measure_model
 from certified.models.source import compare_source
 from certified.readers import ReadOptions
 from certified.verifier import Verdict, standalone
@@ -70,27 +70,19 @@ def with_loaded_model(
 def _difference_on(
     data: Path, reading: ReadOptions, model: Fitted, certificate: Contents
 ) -> str | None:
-    rows, labels = rows_and_labels(model, data, reading)
-    stated = certificate.model
+    rows, labels = read_rows(model, data, reading)
+    stated, study = certificate.model, replace(certificate.study, method=None, interval=False)
+    classes = stated.source and stated.source.classes
     try:
-        again = certify_model(
-            model.model,
-            rows,
-            labels,
-            seen_by=certificate.study.seen_by,
-            classes=stated.source and stated.source.classes,
-            per_class=certificate.study.per_class,
-            max_draws=1,
-            earlier=stated,
-        )
+        again = measure_model(model.model, rows, labels, study, classes, earlier=stated)
     except AssumptionError as error:
         return f"the model cannot be certified on {data}: {error}"
     # The source was compared already, and the rows do not show where new weights came from.
-    found = replace(again.model, source=stated.source, reweighted=stated.reweighted)
+    found = replace(again.stated_model(study), source=stated.source, reweighted=stated.reweighted)
     differing = [
         f"{name}.{field.name}"
         for name, one, other in (
-            ("evidence", again.sample, certificate.sample),
+            ("evidence", again.stated_sample(study), certificate.sample),
             ("model", found, stated),
         )
         for field in fields(one)

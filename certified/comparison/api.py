@@ -1,23 +1,22 @@
 """From a table or a certificate to a comparison."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from certified.api import measure_table
-from certified.certificate.certificate import Certificate
+from certified.claims.options import read_study
 from certified.claims.rules.choice import case_of
 from certified.claims.study import OVERALL, Study
 from certified.comparison.result import Comparison
 from certified.comparison.survey import survey
 from certified.errors import AssumptionError, InputError
-from certified.evidence.table import Table
 from certified.exact.numbers import Number
 from certified.files import PathLike
 from certified.partitions import table_of
-from certified.settings import read_settings
+from certified.pipeline.certificate import Certificate
+from certified.pipeline.tables import TableVote, measure_table
 from certified.theorems.inputs import DEFAULT_DELTA
 from certified.verifier import verify
 
@@ -43,46 +42,36 @@ def compare(
     """
     if isinstance(votes, Certificate | str | os.PathLike):
         fixed = {"labels": labels, "weights": weights, "prior": prior, "classes": classes}
-        refuse_fixed(fixed | {"range": range, "slack": slack, "draws": draws})
+        fixed |= {"range": range, "slack": slack, "draws": draws}
+        refuse_fixed([name for name, value in fixed.items() if value is not None])
         return compare_certificate(votes, seen_by, delta)
     if labels is None:
         raise InputError("compare needs votes and labels, or a certificate")
-    settings = comparison_settings(seen_by, delta, draws)
-    table = table_of(votes, labels)
-    return compare_table(table, settings, weights, prior, classes, range, slack)
+    study = comparison_study(seen_by, delta, draws)
+    vote = TableVote(
+        table_of(votes, labels), weights, prior, classes, range, 0 if slack is None else slack
+    )
+    return survey(measure_table(vote, study).case(study))
 
 
-def comparison_settings(seen_by: object, delta: object, draws: object) -> Study:
+def comparison_study(seen_by: str | None, delta: Number | None, draws: int | None) -> Study:
     """`draws` is read as for the one rule that takes it, and then every rule is tried."""
     method, delta = (
         None if draws is None else "averaging-fixed",
         DEFAULT_DELTA if delta is None else delta,
     )
-    return read_settings(seen_by, delta=delta, method=method, draws=draws)
+    return replace(
+        read_study(seen_by=seen_by, delta=delta, method=method, draws=draws), method=None
+    )
 
 
-def refuse_fixed(given: Mapping[str, object]) -> None:
-    if names := [name for name, value in given.items() if value is not None]:
+def refuse_fixed(names: list[str]) -> None:
+    if names:
         raise InputError(f"a certificate already fixes {' and '.join(names)}; give only delta")
 
 
-def compare_table(
-    table: Table,
-    settings: Study,
-    weights: object = None,
-    prior: object = None,
-    classes: object = None,
-    range: object = None,
-    slack: object = None,
-) -> Comparison:
-    measured = measure_table(
-        table, replace(settings, method=None), weights, prior, classes, range, slack or 0
-    )
-    return survey(measured.case(settings))
-
-
 def compare_certificate(
-    source: Certificate | PathLike, seen_by: object = None, delta: object = None
+    source: Certificate | PathLike, seen_by: str | None = None, delta: Number | None = None
 ) -> Comparison:
     certificate = source if isinstance(source, Certificate) else Certificate.load(source)
     study, model, sample = certificate.study, certificate.model, certificate.sample
@@ -94,11 +83,7 @@ def compare_certificate(
         raise AssumptionError(
             "an out-of-bag certificate holds no margins, so no other bound applies to it"
         )
-    settings = comparison_settings(
-        study.seen_by, study.delta if delta is None else delta, study.draws
-    )
+    study = comparison_study(study.seen_by, study.delta if delta is None else delta, study.draws)
     if not (verdict := verify(certificate)):
         raise InputError(f"the certificate is {verdict.status}: {verdict.reason}")
-    return survey(
-        case_of(settings, sample, model.posterior, model.slack.exact, OVERALL, Fraction(1))
-    )
+    return survey(case_of(study, sample, model.posterior, model.slack.exact, OVERALL, Fraction(1)))

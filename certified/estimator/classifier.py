@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from certified.claims.options import read_study
 from certified.errors import InputError
 from certified.estimator import storage
 from certified.evidence.classes import read_classes
@@ -21,7 +22,6 @@ from certified.search.boosting import whole_weights
 from certified.search.weights import search_weights
 from certified.search.weights.smooth import Target
 from certified.search.weights.stumps import StumpPool
-from certified.settings import read_settings
 
 _FEATURES: dict[str, Any] = {"dtype": (np.float64, np.float32), "ensure_all_finite": "allow-nan"}
 
@@ -42,7 +42,7 @@ class CertifiedVoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     @own_arithmetic
     def fit(self, X: Any, y: Any) -> Self:
-        settings = read_settings("model", delta=self.delta)
+        study = read_study(seen_by="model", delta=self.delta)
         voters, thresholds = self._count("max_voters"), self._count("thresholds")
         given = X, y
         X, y = validate_data(self, X, y, **_FEATURES)
@@ -53,7 +53,7 @@ class CertifiedVoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         trees, weights = [Tree((0,))], [1]
         if len(classes) > 1:
             pool = StumpPool(X, labels, len(classes), thresholds)
-            best, *_ = search_weights(pool, Target(len(y), settings.delta, max_voters=voters), [])
+            best, *_ = search_weights(pool, Target(len(y), study.delta, max_voters=voters), [])
             trees = [pool.tree(column) for column in best.columns]
             weights = whole_weights(best.weights)
         self.certificate_ = certify_trees(trees, weights, X, y, names, delta=self.delta)

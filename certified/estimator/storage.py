@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from certified.certificate.certificate import Certificate
 from certified.errors import InputError
 from certified.evidence.classes import read_classes
 from certified.evidence.table import Array
 from certified.evidence.trees import Tree
 from certified.exact.rounding import exact_text
 from certified.files import PathLike, write_atomically
+from certified.pipeline.certificate import Certificate
 from certified.theorems.code_prior import tree_mass
 
 _FORMAT = "certified-vote-classifier"

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from certified.evidence.table import SOFT_TOTAL, Array
+from certified.evidence.table import Array
 
 Reading = Literal["float32", "float64", "float64-flush"]
 
@@ -87,19 +87,3 @@ def _goes_left(split: Split, reading: Reading, values: Array) -> Array:
 def hard_votes(trees: Sequence[Tree], features: Array) -> Array:
     """Rows × trees: the class that each tree names."""
     return np.stack([leaves_reached(tree, features) for tree in trees], axis=1)
-
-
-def soft_votes(trees: Sequence[Tree], features: Array, classes: int) -> Array:
-    """Rows × trees × classes, out of SOFT_TOTAL."""
-    votes = np.zeros((len(features), len(trees), classes), dtype=np.int64)
-    rows = np.arange(len(features))
-    for column, tree in enumerate(trees):
-        leaves = leaves_reached(tree, features)
-        if tree.scored_class is None:
-            votes[rows, column, leaves] = SOFT_TOTAL
-            continue
-        whole = (classes - 1) << tree.precision
-        others = SOFT_TOTAL * (whole - leaves) // (whole * classes)
-        votes[:, column, :] = others[:, None]
-        votes[:, column, tree.scored_class] = SOFT_TOTAL - (classes - 1) * others
-    return votes

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,13 +19,18 @@ from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array
 from certified.exact.numbers import shown
 from certified.extras import require
-from certified.readers import Frame
+from certified.readers import Frame, ReadOptions, read_frame
 from certified.readers.messages import listed, note
 from certified.readers.numbers import looks_numeric
 
 _PROBED_ROWS = 16
 _SAMPLE_ROWS = 1000
 _MOST_LISTED = 50
+
+
+def read_rows(model: Fitted, file: Path, options: ReadOptions) -> tuple[Rows, Array]:
+    frame = read_frame(file, options)
+    return rows_of(model, frame), labels_of(model, frame, str(file))
 
 
 def rows_of(model: Fitted, frame: Frame) -> Rows:

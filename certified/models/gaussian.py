@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 from flint import arb
-from scipy.special import erf
 
 from certified.adapters.fitted import library_errors
 from certified.adapters.linear import Linear, linear
@@ -13,7 +12,6 @@ from certified.adapters.rows import blocks
 from certified.adapters.vote import short_slack
 from certified.claims.study import Study
 from certified.evidence.posterior import DeclaredPosterior
-from certified.evidence.statistics import GRID, Summary
 from certified.evidence.summarise import summarise
 from certified.evidence.table import Array, Chunk, Table
 from certified.evidence.weights import read_weights
@@ -22,25 +20,25 @@ from certified.exact.precision import working_precision
 from certified.models.case import Case
 from certified.models.votes import refuse_unknown_labels
 from certified.pipeline.measurement import Measurement
-from certified.search.sharp import best_witness
-from certified.theorems import menu
-
-# The lengths of the posterior's mean that are tried: from ¼ to 896, four to each doubling.
-_LENGTHS: list[Fraction] = [Fraction(n << power, 16) for power in range(12) for n in range(4, 8)]
+from certified.search.gaussian import LENGTHS, best_length
 
 # μ·x/‖x‖ is rounded down to a multiple of 1/_STEPS, and to _FAR, so that few values need Arb.
 _STEPS, _FAR = 2**11, 5
 
 
-def measure_gaussian(case: Case, settings: Study, kl: Fraction | None = None) -> Measurement:
+def measure_gaussian(case: Case, study: Study, kl: Fraction | None = None) -> Measurement:
     """With `kl`, the posterior is that of an earlier certificate; otherwise it is searched."""
     refuse_unknown_labels(case.labels)
     model = linear(case.parts.final)
     positive = case.labels.of_rows == case.labels.of_outputs[1]
     signs = np.where(positive, 1.0, -1.0)
     cosines = signs * _cosines(case, model) - model.cosine_error
-    earlier = [length for length in _LENGTHS if length**2 / 2 == kl]
-    length = earlier[0] if earlier else _best_length(cosines, model, settings)
+    earlier = [length for length in LENGTHS if length**2 / 2 == kl]
+    length = (
+        earlier[0]
+        if earlier
+        else best_length(cosines, model.library_error, study.safe_delta, study.max_draws)
+    )
 
     classes = case.labels.output_names()
     outputs = signs * margins_below(cosines, length)
@@ -73,20 +71,3 @@ def _cosines(case: Case, model: Linear) -> Array:
         with library_errors():
             parts.append(model.cosines(case.parts.transform(block), predicted, span.start))
     return np.concatenate(parts)
-
-
-def _best_length(cosines: Array, model: Linear, settings: Study) -> Fraction:
-    """Untrusted: the theorem holds for every posterior at once."""
-
-    def value(length: Fraction) -> float:
-        margins = erf(cosines * float(length) / math.sqrt(2))
-        bins, counts = np.unique(np.floor(margins * GRID).astype(np.int64), return_counts=True)
-        histogram = tuple(zip(bins.tolist(), counts.tolist(), strict=True))
-        summary = Summary(None, len(cosines), int((cosines <= 0).sum()), histogram)
-        posterior, share = DeclaredPosterior(length**2 / 2), settings.safe_delta / menu.SIZE
-        # N draws of a short mean act like one of a longer mean, so a few values of N are enough.
-        limit = min(settings.max_draws, 16)
-        return best_witness(summary, posterior, share, length * model.library_error, limit)[1]
-
-    usable = [length for length in _LENGTHS if 2 * length * model.library_error < 1]
-    return min(usable or _LENGTHS[:1], key=value)

@@ -7,7 +7,6 @@ import numpy as np
 
 from certified.adapters.fitted import Fitted, some
 from certified.adapters.rows import Rows, blocks
-from certified.api import measure_table
 from certified.claims.contents import Source
 from certified.claims.study import Study
 from certified.errors import InputError
@@ -15,6 +14,7 @@ from certified.evidence.spellings import Spellings
 from certified.evidence.table import Array, Chunk, Table
 from certified.models.labels import check_spellings, match_labels, named
 from certified.pipeline.measurement import Measurement
+from certified.pipeline.tables import TableVote, measure_table
 
 _ROW_CELLS = 64
 
@@ -26,7 +26,7 @@ def measure_hold_out(
     outputs: Sequence[str] | None,
     confirmed: bool,
     source: Source,
-    settings: Study,
+    study: Study,
 ) -> Measurement:
     """`outputs` name the model's classes, if it lists them; `confirmed` if the user gave them."""
     parts = (block for _, block in blocks(rows, _ROW_CELLS))
@@ -37,7 +37,7 @@ def measure_hold_out(
     matched = match_labels(labels, outputs, confirmed)
     chunk = Chunk(matched.of_outputs[predicted][:, None], matched.of_rows, matched.classes)
     table = Table(1, lambda: iter([chunk]))
-    return replace(measure_table(table, settings, classes=matched.classes), source=source)
+    return replace(measure_table(TableVote(table, classes=matched.classes), study), source=source)
 
 
 def _classes_predicted(

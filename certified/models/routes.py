@@ -25,7 +25,6 @@ from certified.adapters.sklearn_votes import FORESTS, sklearn_type
 from certified.adapters.vote import Vote, class_shares, hold_out_advice, parts_of
 from certified.adapters.xgboost_models import early_stop
 from certified.caller import option
-from certified.certificate.certificate import Certificate
 from certified.claims.contents import Model
 from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
@@ -41,34 +40,16 @@ from certified.models.labels import check_spellings, labels_of_outputs, match_la
 from certified.models.out_of_bag import measure_out_of_bag
 from certified.models.source import compare_source, source_of
 from certified.models.votes import cells_per_row, checked_votes, measure_vote
-from certified.pipeline.issuing import issue
 from certified.pipeline.measurement import Measurement
-from certified.settings import read_settings
 
 _BAGGED = (*FORESTS, "BaggingClassifier")
-
-
-def certify_model(
-    given: Any,
-    X: Any,
-    y: Any,
-    *,
-    seen_by: object,
-    classes: object = None,
-    weights: object = None,
-    file: str | None = None,
-    earlier: Model | None = None,
-    **options: Any,
-) -> Certificate:
-    settings = read_settings(seen_by, **options)
-    return issue(measure_model(given, X, y, settings, classes, weights, file, earlier), settings)
 
 
 def measure_model(
     given: Any,
     X: Any,
     y: Any,
-    settings: Study,
+    study: Study,
     classes: object = None,
     weights: object = None,
     file: str | None = None,
@@ -85,12 +66,12 @@ def measure_model(
     if classes is None:
         spellings.check(model.outputs or (), "model's classes")
     parts = unwrap(model.model)
-    bagged = settings.seen_by == "model" and sklearn_type(parts.final) in _BAGGED
-    linear = settings.seen_by == "model" and sklearn_type(parts.final) in LINEAR_MODELS
-    rule_for(settings, bagged=bagged, rounded_down=linear)
-    _check_new_weights(settings, weights, has_weights=not (bagged or linear))
+    bagged = study.seen_by == "model" and sklearn_type(parts.final) in _BAGGED
+    linear = study.seen_by == "model" and sklearn_type(parts.final) in LINEAR_MODELS
+    rule_for(study, bagged=bagged, rounded_down=linear)
+    _check_new_weights(study, weights, has_weights=not (bagged or linear))
     describe = partial(
-        source_of, model, outputs, file, weights is not None or bool(settings.fit_weights)
+        source_of, model, outputs, file, weights is not None or bool(study.fit_weights)
     )
     # A first predict may change a model's state. A file has the state before, and a model that
     # is saved later has the state after.
@@ -107,26 +88,24 @@ def measure_model(
         # A file's rows were looked at with the columns that the model does not get.
         warn_of_dependence(rows, y)
     confirmed = classes is not None
-    if settings.seen_by == "nobody":
-        return measure_hold_out(model, rows, labels, outputs, confirmed, source, settings)
+    if study.seen_by == "nobody":
+        return measure_hold_out(model, rows, labels, outputs, confirmed, source, study)
 
     if outputs is None or len(outputs) < 2:
         raise AssumptionError(f"this model does not list two classes or more. {hold_out_advice()}")
-    if settings.seen_by == "model":
+    if study.seen_by == "model":
         refuse_fitted_steps(parts.steps, parts.final)
     case = Case(model, parts, rows, match_labels(labels, outputs, confirmed), source)
     if linear:
-        return measure_gaussian(
-            case, settings, earlier.kl.exact if earlier and earlier.kl else None
-        )
-    vote = _vote(model, parts, rows, described=settings.seen_by == "model" and not bagged)
+        return measure_gaussian(case, study, earlier.kl.exact if earlier and earlier.kl else None)
+    vote = _vote(model, parts, rows, described=study.seen_by == "model" and not bagged)
     if bagged:
         return measure_out_of_bag(case, vote)
     new_weights = None if weights is None else _scaled(weights, vote)
     if earlier and earlier.source and earlier.source.new_weights:
         new_weights = _certified_weights(earlier, vote)
     votes = partial(checked_votes, case, vote)
-    return measure_vote(vote, votes, case.labels, settings, source, new_weights)
+    return measure_vote(vote, votes, case.labels, study, source, new_weights)
 
 
 def predict_certified(given: Any, certified: Model, X: Any) -> Array:
@@ -178,13 +157,13 @@ def _warn_of_unused_rounds(model: Fitted) -> None:
         )
 
 
-def _check_new_weights(settings: Study, weights: object, has_weights: bool) -> None:
-    if weights is not None and settings.seen_by != "weights":
+def _check_new_weights(study: Study, weights: object, has_weights: bool) -> None:
+    if weights is not None and study.seen_by != "weights":
         raise AssumptionError(
             f"new weights for the members of a model need {option('seen_by', 'weights')}, and "
             "rows that the members were not grown on"
         )
-    if settings.fit_weights and not has_weights:
+    if study.fit_weights and not has_weights:
         raise AssumptionError(
             f"{option('fit_weights')} is not available for a bagged forest or a linear model on "
             "its training rows; leave it out"

@@ -1,12 +1,12 @@
 """A vote of described trees, certified on the rows that they were grown on."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from certified.adapters.rows import blocks, checked_labels, checked_rows, dense
 from certified.adapters.spelling import tree_vote
 from certified.adapters.vote import Votes
-from certified.certificate.certificate import Certificate
+from certified.claims.options import Bounding, read_study
 from certified.evidence.classes import read_classes
 from certified.evidence.spellings import Spellings
 from certified.evidence.summarise import read_slack
@@ -14,8 +14,8 @@ from certified.evidence.trees import Tree
 from certified.evidence.weights import read_masses
 from certified.models.labels import check_spellings, match_labels
 from certified.models.votes import cells_per_row, measure_vote
+from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
-from certified.settings import read_settings
 from certified.theorems.code_prior import tree_mass
 
 
@@ -27,13 +27,13 @@ def certify_trees(
     classes: object,
     *,
     slack: object = 0,
-    **options: Any,
+    **options: Unpack[Bounding],
 ) -> Certificate:
     """Leaf c stands for `classes[c]`. Equal trees are merged, and opposite ones cancel.
 
-    `X` is a float matrix in which NaN is missing. `options` are those of `read_settings`.
+    `X` is a float matrix in which NaN is missing.
     """
-    settings = read_settings("model", **options)
+    study = read_study(seen_by="model", **options)
     rows, names = checked_rows(X), read_classes(classes, real=False)
     given = checked_labels(y, rows)
     check_spellings(Spellings(), given, "labels")
@@ -48,4 +48,4 @@ def certify_trees(
         for span, block in blocks(rows, cells_per_row(vote, len(names))):
             yield span, vote.votes(block)
 
-    return issue(measure_vote(vote, votes, labels, settings, None), settings)
+    return issue(measure_vote(vote, votes, labels, study, None), study)

@@ -19,7 +19,6 @@ from certified.adapters.vote import (
     short_slack,
     slack_of,
 )
-from certified.api import measure_table
 from certified.claims.contents import Source
 from certified.claims.study import Study
 from certified.errors import AssumptionError, InputError
@@ -30,6 +29,7 @@ from certified.exact.rounding import to_decimal
 from certified.models.case import Case
 from certified.models.labels import Labels
 from certified.pipeline.measurement import Measurement
+from certified.pipeline.tables import TableVote, measure_table
 from certified.theorems.code_prior import tree_mass
 
 # The format's smallest mass is 1e-999999.
@@ -83,12 +83,12 @@ def measure_vote(
     vote: Vote,
     votes: Blocks,
     labels: Labels,
-    settings: Study,
+    study: Study,
     source: Source | None,
     new_weights: Sequence[Fraction | int] | None = None,
 ) -> Measurement:
     voters, slack = len(vote.weights), slack_of(vote)
-    if new_weights is not None or settings.fit_weights:
+    if new_weights is not None or study.fit_weights:
         # The model's own sums may be exact where those of the new weights are not.
         slack = max(slack, short_slack(share_error(voters)))
     if vote.trees is None:
@@ -104,7 +104,7 @@ def measure_vote(
         voters, lambda: (chunk for block in votes() for chunk in as_chunks(*block, labels))
     )
     weights = vote.weights if new_weights is None else new_weights
-    measured = measure_table(table, settings, weights, prior, labels.classes, None, slack)
+    measured = measure_table(TableVote(table, weights, prior, labels.classes, None, slack), study)
     return replace(measured, source=source, features=features, trees=trees)
 
 

@@ -1,7 +1,6 @@
 """The one way from a measurement to a certificate, which ends at the independent verifier."""
 
 from certified.caller import option
-from certified.certificate.certificate import Certificate
 from certified.claims import version_1
 from certified.claims.contents import Contents, Spelled
 from certified.claims.rules.choice import facts_of, rule_for
@@ -9,6 +8,7 @@ from certified.claims.study import Claim, Study
 from certified.errors import InputError, InternalError
 from certified.evidence.capacity import check_size
 from certified.evidence.posterior import Posterior
+from certified.pipeline.certificate import Certificate
 from certified.pipeline.ledger import prove_claims
 from certified.pipeline.measurement import Measurement
 from certified.verifier import standalone

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 from certified.errors import InputError
 from certified.evidence.table import Table
@@ -15,6 +16,8 @@ from certified.readers.source import Source
 TABLE_FORMATS = "CSV, Parquet, xlsx or NPZ"
 
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*(\{\s*"|\[|-?[\d.]+\s*,))')
+# Byte-order marks, the zero bytes of UTF-16, and white space.
+_PADDING = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _START_BYTES = 2**20
 
 
@@ -59,3 +62,15 @@ def json_kind(source: Source) -> str | None:
     except (ValueError, RecursionError):
         return "JSON"
     return "JSON Lines"
+
+
+def is_json_object(file: Path) -> bool:
+    """A pipe can be read only once, so it is left to the reader of tables."""
+    try:
+        if not file.is_file():
+            return False
+        with file.open("rb") as stream:
+            opens = stream.read(256).lstrip(_PADDING).startswith(b"{")
+        return opens and json_kind(Source(file)) != "JSON Lines"
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror or error}") from error

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from certified import AssumptionError, InputError, certify_votes, fit_weights, reweighting, verify
+from certified import AssumptionError, InputError, certify_votes, fit_weights, verify
 from certified.evidence.posterior import Posterior
 from certified.evidence.weights import read_weights
+from certified.pipeline import reweighting
 
 VOTES = Path(__file__).parents[1] / "data" / "votes"
 

@@ -14,8 +14,9 @@ from certified.adapters import lightgbm_trees, xgboost_trees
 from certified.adapters.dispatch import vote_of_members, vote_of_trees
 from certified.adapters.vote import Tilted, check_agreement, prior_by_place, slack_of
 from certified.evidence.table import SOFT_TOTAL
-from certified.evidence.trees import FLUSH_LIMIT, Split, float_type, soft_votes, threshold_of
+from certified.evidence.trees import FLUSH_LIMIT, Split, float_type, threshold_of
 from tests.models import zoo
+from tests.models.tree_votes import soft_votes
 
 
 def spread(votes, classes):

@@ -8,10 +8,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from certified.claims.version_1 import encode_tree
 from certified.errors import InputError
 from certified.evidence.table import SOFT_TOTAL
-from certified.evidence.trees import Split, Tree, describe, float_type, soft_votes, threshold_of
+from certified.evidence.trees import Split, Tree, float_type, threshold_of
 from certified.theorems.code_prior import split_at, split_mass, tree_mass
+from tests.models.tree_votes import soft_votes
 
 READINGS = ("float32", "float64", "float64-flush")
 
@@ -46,7 +48,7 @@ def test_the_enumerated_trees_have_the_mass_that_growing_them_at_random_gives(cl
     splits = [Split(0, "at", (5, -1, 0), side) for side in (False, True)]
     leaves = range(classes) if scored is None else (-1, 0, 1)
     trees = [Tree(nodes, "float32", scored) for nodes in every_tree(2, splits, leaves)]
-    assert len({str(describe(tree)) for tree in trees}) == len(trees)
+    assert len({str(encode_tree(tree)) for tree in trees}) == len(trees)
 
     test = split_mass(splits[0], "float32")
     child = Fraction(2, 3) + Fraction(1, 3) * test * Fraction(2, 3) ** 2
@@ -67,7 +69,7 @@ def test_the_single_leaves_of_every_reading_and_kind_have_a_quarter_of_the_mass(
 def test_the_example_of_the_format():
     stump = Tree((Split(3, "at", (555, -4, 0)), 0, 1))
     assert tree_mass(stump, 10, 2) == Fraction(3, 1280 * 2**22)
-    assert describe(stump) == {
+    assert encode_tree(stump) == {
         "reading": "float32",
         "nodes": [{"feature": 3, "at": [555, -4, 0], "missing": "right"}, 0, 1],
     }

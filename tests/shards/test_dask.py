@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from certified import InputError, certify_votes
-from certified.shards import summarize
+from certified.shards.api import summarize
 
 RANDOM = np.random.default_rng(0)
 LABELS = np.sort(RANDOM.integers(0, 4, 300))

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from certified import InputError, certify_votes
 from certified.evidence.canonical import json_digest
-from certified.shards import Shard, certify_shards, summarize
+from certified.shards.api import certify_shards, summarize
 from certified.shards.merging import widened
+from certified.shards.shard import Shard
 
 RANDOM = np.random.default_rng(0)
 LABELS = RANDOM.integers(0, 3, 400)

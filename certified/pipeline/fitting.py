@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from certified.api import measure_table, table_posterior
-from certified.certificate.certificate import Certificate
+from certified.claims.options import read_study
 from certified.claims.wording import reweighting_sentence
 from certified.evidence.capacity import check_support
 from certified.exact.numbers import Number
 from certified.partitions import table_of
+from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
-from certified.settings import read_settings
+from certified.pipeline.tables import TableVote, measure_table
 from certified.theorems.inputs import DEFAULT_DELTA
 
 
@@ -46,15 +46,14 @@ def fit_weights(
     The arguments are those of `certify_votes`. The bound holds for all weights at once, so the
     search costs nothing in δ. A tighter bound can cost accuracy: compare the two `sample_error`s.
     """
-    settings = read_settings(seen_by, delta=delta, max_draws=max_draws, fit_weights="bound")
+    study = read_study(seen_by=seen_by, delta=delta, max_draws=max_draws, fit_weights="bound")
     # Fitting reads the rows in one stream, so `before` does too, and both have the same digest.
     table = replace(table_of(votes, labels), summariser=None)
-    start = table_posterior(table, weights, prior, fitting=True)
+    start = TableVote(table, weights, prior).posterior(fitting=True)
     check_support(start.weights)
     listed = list(classes) if isinstance(classes, Iterator) else classes
-    vote = (start.weights.dense(), start.prior, listed, range, slack)
+    vote = TableVote(table, start.weights.dense(), start.prior, listed, range, slack)
     after, before = (
-        issue(measure_table(table, study, *vote), study)
-        for study in (settings, replace(settings, fit_weights=None))
+        issue(measure_table(vote, each), each) for each in (study, replace(study, fit_weights=None))
     )
     return FittedWeights(after.weights or [], after, before)

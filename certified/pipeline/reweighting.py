@@ -28,34 +28,34 @@ _FINALISTS = 4
 
 @own_arithmetic
 def refit(
-    table: Table, coding: Coding, given: Posterior, slack: Fraction, settings: Study
+    table: Table, coding: Coding, given: Posterior, slack: Fraction, study: Study
 ) -> tuple[Posterior, Evidence]:
-    """The weights that `settings.fit_weights` finds, under the same prior, and their evidence."""
+    """The weights that `study.fit_weights` finds, under the same prior, and their evidence."""
 
     def scored(posterior: Posterior) -> tuple[Posterior, Evidence]:
         return posterior, summarise_coded(table, coding, posterior.weights, slack)
 
-    if settings.fit_weights == "boost":
+    if study.fit_weights == "boost":
         allowed = np.array([mass > 0 for mass in given.prior.masses])
-        boosted = boost(load_losses(table, coding), len(coding.classes), allowed, settings.rounds)
+        boosted = boost(load_losses(table, coding), len(coding.classes), allowed, study.rounds)
         return scored(Posterior(read_weights(boosted), given.prior))
 
     # Each finalist is proved, and the given weights win a tie, so the result is never worse.
     check_support(given.weights)
     before = scored(given)
-    found = _candidates(table, before[1], given, settings)
+    found = _candidates(table, before[1], given, study)
     finalists = chain([before], (scored(new) for new in found if not support_problem(new.weights)))
 
     def bound(pair: tuple[Posterior, Evidence]) -> Fraction:
         """Only the upper bound on all rows decides, at the share of δ that it will have."""
-        case = Measurement.of(pair[1], pair[0]).case(settings, OVERALL, settings.claims()[OVERALL])
+        case = Measurement.of(pair[1], pair[0]).case(study, OVERALL, study.claims()[OVERALL])
         return stated(SHARP.prove(case)).exact
 
     return min(finalists, key=bound)
 
 
 def _candidates(
-    table: Table, evidence: Evidence, given: Posterior, settings: Study
+    table: Table, evidence: Evidence, given: Posterior, study: Study
 ) -> list[Posterior]:
     from certified.search.weights import search_weights
     from certified.search.weights.pool import TablePool, sampled_rows
@@ -66,9 +66,9 @@ def _candidates(
     start[list(given.weights.support)] = [float(share) for share in given.weights.shares]
     prior = np.exp(log_masses - log_masses.max())
     starts = [start] if np.allclose(start, prior / prior.sum()) else [start, prior]
-    delta = settings.delta * settings.claims()[OVERALL]
+    delta = study.delta * study.claims()[OVERALL]
     coding, rows = evidence.coding, evidence.overall.rows
-    target = Target(rows, delta, float(evidence.slack), settings.max_draws)
+    target = Target(rows, delta, float(evidence.slack), study.max_draws)
     sample = sampled_rows(rows, len(coding.classes), table.voters if coding.kind == "soft" else 1)
     matrix = load_matrix(table, coding, sample)
     found = []

@@ -1,0 +1,127 @@
+"""Flags that several commands share, each group declared once."""
+
+import csv
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import partial, wraps
+from pathlib import Path
+from typing import Annotated, Any, get_type_hints, is_typeddict
+
+import typer
+
+from certified.claims.options import Option, declared
+from certified.cli.percentages import without_percent
+from certified.errors import InputError
+from certified.readers import ReadOptions
+
+
+def _flag(panel: str, metavar: str, help: str, *names: str, **details: Any) -> Any:
+    return typer.Option(
+        *names, metavar=metavar or None, help=help, rich_help_panel=panel, **details
+    )
+
+
+_reading, _vote = partial(_flag, "Reading files"), partial(_flag, "The vote")
+Text = str | None
+
+Sheet = Annotated[
+    Text, _reading("NAME", "The sheet to read, if several in the workbook hold a table.")
+]
+Encoding = Annotated[
+    Text, _reading("NAME", "The encoding of text that is not UTF-8, UTF-16 or Windows-1252.")
+]
+DecimalMark = Annotated[
+    Text, _reading("point|comma", "The decimal mark, if a number such as 1,234 leaves it open.")
+]
+_PICKLE = "Load a pickle or joblib model, which runs its code."
+AllowPickle = Annotated[bool, _flag("A saved model", "", _PICKLE, "--allow-pickle")]
+
+_IGNORE = "Leave out a column, such as an id, which is still checked for repeats. May be repeated."
+_KEEP = "Use a column although it looks like an id or repeats a name. May be repeated."
+
+
+@dataclass(frozen=True)
+class Reading:
+    label: Annotated[str, _reading("COLUMN", "The column of true classes.", "--label")] = "label"
+    ignore: Annotated[list[str] | None, _reading("COLUMN", _IGNORE)] = None
+    keep: Annotated[list[str] | None, _reading("COLUMN", _KEEP)] = None
+    sheet: Sheet = None
+    encoding: Encoding = None
+    decimal: DecimalMark = None
+
+    def options(self, real: bool = False) -> ReadOptions:
+        columns = self.label, tuple(self.ignore or ()), tuple(self.keep or ())
+        return ReadOptions(*columns, real, self.sheet, self.encoding, self.decimal)
+
+
+_WEIGHTS = "One weight per voter, on any scale. Default: those in the table, or equal ones."
+_PRIOR = "One mass per voter, fixed before the rows were seen. Default: the table's, or uniform."
+_CLASSES = (
+    "All the classes, where the table leaves doubt. With --range: the negative, then the positive. "
+    "With --model: the labels that its outputs 0, 1, … stand for."
+)
+_RANGE = "The votes are real outputs that lie in [-A, A] on every input."
+_SLACK = "How far the deployed model's margin can be from the exact one, on any input."
+
+
+@dataclass(frozen=True)
+class Voting:
+    weights: Annotated[Path | None, _vote("FILE", _WEIGHTS)] = None
+    prior: Annotated[Path | None, _vote("FILE", _PRIOR)] = None
+    classes: Annotated[Text, _vote("A,B,…", _CLASSES)] = None
+    range: Annotated[Text, _vote("A", _RANGE)] = None
+    slack: Annotated[str, _vote("η", _SLACK)] = "0"
+
+    def given(self) -> list[str]:
+        return [f"--{f.name}" for f in fields(self) if getattr(self, f.name) != f.default]
+
+    def class_names(self) -> list[str] | None:
+        """A name that holds a comma is quoted as in CSV."""
+        if self.classes is None:
+            return None
+        try:
+            return next(csv.reader([self.classes], skipinitialspace=True), [])
+        except csv.Error as error:
+            raise InputError(f"--classes is not a list of names: {error}") from None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Give Typer a flag for each field of an argument that is a dataclass, or a set of options."""
+    signature = inspect.signature(command)
+    groups = {
+        name: (parameter.annotation, _members(parameter.annotation))
+        for name, parameter in signature.parameters.items()
+        if is_dataclass(parameter.annotation) or is_typeddict(parameter.annotation)
+    }
+
+    @wraps(command)
+    def regrouped(**given: Any) -> None:
+        for name, (group, members) in groups.items():
+            given[name] = group(**{member.name: given.pop(member.name) for member in members})
+        command(**given)
+
+    flat = [
+        member.replace(kind=member.KEYWORD_ONLY)
+        for name, parameter in signature.parameters.items()
+        for member in (groups[name][1] if name in groups else [parameter])
+    ]
+    regrouped.__signature__ = signature.replace(parameters=flat)  # type: ignore[attr-defined]
+    regrouped.__annotations__ = {member.name: member.annotation for member in flat}
+    return regrouped
+
+
+def _members(group: Any) -> list[inspect.Parameter]:
+    make = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    if is_typeddict(group):
+        options = declared(group).items()
+        return [make(n, default=o.default, annotation=_annotation(n, o)) for n, o in options]
+    hints = get_type_hints(group, include_extras=True)
+    return [make(f.name, default=f.default, annotation=hints[f.name]) for f in fields(group)]
+
+
+def _annotation(name: str, option: Option) -> Any:
+    flag = f"--{name.replace('_', '-')}"
+    exact = (lambda text: without_percent(text, flag)) if name == "delta" else None
+    details = _flag(option.panel, option.metavar, option.help, flag, callback=exact)
+    return Annotated[option.kind | None, details]

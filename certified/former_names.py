@@ -1,0 +1,38 @@
+"""The modules in which the first release kept its classes, since pickles and digests name them."""
+
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+# For each such module, the classes that have left it and where they are now.
+_MOVED = {
+    "certified.certificate.certificate": {"Certificate": "certified.pipeline.certificate"},
+    "certified.fitting": {"FittedWeights": "certified.pipeline.fitting"},
+}
+_FIRST_HOMES = {(home, name): old for old, homes in _MOVED.items() for name, home in homes.items()}
+
+
+def first_module(module: str | None, name: str) -> str | None:
+    """The name under which a class of today's `module` goes into a model's digest."""
+    return _FIRST_HOMES.get((module or "", name), module)
+
+
+class _Finder:
+    """It is asked last, so it answers only for what no longer exists."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if not any(f"{old}.".startswith(f"{name}.") for old in _MOVED):
+            return None
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        for name, home in _MOVED.get(module.__name__, {}).items():
+            setattr(module, name, getattr(import_module(home), name))
+
+
+def keep_importable() -> None:
+    sys.meta_path.append(_Finder())
