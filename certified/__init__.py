@@ -14,46 +14,46 @@ from certified.errors import (
     MissingExtraError,
     PrecisionError,
 )
-from certified.former_names import keep_importable as _keep_importable
+from certified.system.former_names import keep_importable as _keep_importable
 
 if TYPE_CHECKING:
     from certified import bounds, lemmas, models, quantities, testing  # noqa: F401
-    from certified.comparison import Comparison, compare
+    from certified.claims.kl_floats import kl_upper
+    from certified.claims.planning import Plan, plan
+    from certified.core.exact.bound import Bound
     from certified.crosschecking import crosscheck
-    from certified.estimator import CertifiedVoteClassifier as CertifiedVoteClassifier
-    from certified.exact.bound import Bound
-    from certified.gaussian import gaussian_kl
-    from certified.kl_floats import kl_upper
+    from certified.data.gaussian_kl import gaussian_kl
     from certified.models import certify
+    from certified.models.estimator import CertifiedVoteClassifier as CertifiedVoteClassifier
     from certified.pipeline.api import certify_margins, certify_votes
     from certified.pipeline.certificate import Certificate
+    from certified.pipeline.comparison import Comparison, compare
     from certified.pipeline.fitting import fit_weights
-    from certified.planning import Plan, plan
-    from certified.shards.api import certify_shards, summarize
-    from certified.shards.shard import Shard
+    from certified.pipeline.shards.api import certify_shards, summarize
+    from certified.pipeline.shards.shard import Shard
     from certified.verifier import Verdict, verify
 
 _keep_importable()
 
 _HOMES = {
-    "Bound": "exact.bound",
+    "Bound": "core.exact.bound",
     "Certificate": "pipeline.certificate",
-    "CertifiedVoteClassifier": "estimator",
-    "Comparison": "comparison",
-    "Plan": "planning",
-    "Shard": "shards.shard",
+    "CertifiedVoteClassifier": "models.estimator",
+    "Comparison": "pipeline.comparison",
+    "Plan": "claims.planning",
+    "Shard": "pipeline.shards.shard",
     "Verdict": "verifier",
     "certify": "models",
     "certify_margins": "pipeline.api",
-    "certify_shards": "shards.api",
+    "certify_shards": "pipeline.shards.api",
     "certify_votes": "pipeline.api",
-    "compare": "comparison",
+    "compare": "pipeline.comparison",
     "crosscheck": "crosschecking",
     "fit_weights": "pipeline.fitting",
-    "gaussian_kl": "gaussian",
-    "kl_upper": "kl_floats",
-    "plan": "planning",
-    "summarize": "shards.api",
+    "gaussian_kl": "data.gaussian_kl",
+    "kl_upper": "claims.kl_floats",
+    "plan": "claims.planning",
+    "summarize": "pipeline.shards.api",
     "verify": "verifier",
 }
 _MODULES = ("bounds", "lemmas", "models", "quantities", "testing")

@@ -9,11 +9,11 @@ from collections.abc import Callable as _Callable
 
 from certified.claims import evaluation as _evaluation
 from certified.claims.rules import CATALOGUE as _CATALOGUE
+from certified.core.exact.bound import DEFAULT_DIGITS as _DEFAULT_DIGITS
+from certified.core.exact.bound import Bound as _Bound
+from certified.core.theorems import inputs as _inputs
+from certified.core.theorems.theorem import Theorem as _Theorem
 from certified.errors import InputError as _InputError
-from certified.exact.bound import DEFAULT_DIGITS as _DEFAULT_DIGITS
-from certified.exact.bound import Bound as _Bound
-from certified.theorems import inputs as _inputs
-from certified.theorems.theorem import Theorem as _Theorem
 
 
 def _as_function(theorem: _Theorem) -> _Callable[..., _Bound]:

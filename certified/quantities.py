@@ -9,18 +9,18 @@ from typing import Any
 
 from flint import arb
 
+from certified.core.exact import effort
+from certified.core.exact.bound import DEFAULT_DIGITS, Bound, bound_of
+from certified.core.exact.numbers import Number, shown, to_fraction, to_integer
+from certified.core.inequalities import binomial, divergence, moment
+from certified.core.inequalities.kl import kl as _kl
+from certified.core.posterior import Posterior
+from certified.core.theorems.inputs import SAMPLES
+from certified.data.evidence.coding import coded_chunks, find_coding
+from certified.data.evidence.scores import Scorer
+from certified.data.evidence.table import check_same_order, table_from_arrays
+from certified.data.evidence.weights import read_masses, read_prior, read_weights
 from certified.errors import InputError
-from certified.evidence.coding import coded_chunks, find_coding
-from certified.evidence.posterior import Posterior
-from certified.evidence.scores import Scorer
-from certified.evidence.table import check_same_order, table_from_arrays
-from certified.evidence.weights import read_masses, read_prior, read_weights
-from certified.exact import effort
-from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
-from certified.exact.numbers import Number, shown, to_fraction, to_integer
-from certified.inequalities import binomial, divergence, moment
-from certified.inequalities.kl import kl as _kl
-from certified.theorems.inputs import SAMPLES
 
 __all__ = [
     "binomial_tail",

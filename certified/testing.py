@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from certified.crosschecking import crosscheck as _crosscheck
 from certified.crosschecking.space import space_of as _space_of
 from certified.crosschecking.targets import find_target as _find_target
-from certified.extras import require as _require
+from certified.system.extras import require as _require
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

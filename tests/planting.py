@@ -12,12 +12,12 @@ from flint import arb
 
 from certified.claims.rules.rule import Rule
 from certified.claims.version_1 import encode
-from certified.evidence.posterior import DeclaredPosterior
-from certified.exact.precision import enclose
+from certified.core.exact.precision import enclose
+from certified.core.posterior import DeclaredPosterior
+from certified.core.theorems import menu, sharp
+from certified.core.theorems.theorem import Theorem
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import verified
-from certified.theorems import menu, sharp
-from certified.theorems.theorem import Theorem
 
 
 @contextmanager

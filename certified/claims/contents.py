@@ -10,11 +10,11 @@ from fractions import Fraction
 from functools import cached_property
 
 from certified.claims.study import OVERALL, Claim, Study, Witness
-from certified.evidence.posterior import DeclaredPosterior, Posterior, Prior, Weights
-from certified.evidence.statistics import MeanLoss, Summary, combine
-from certified.evidence.trees import Tree
-from certified.exact.numbers import MAX_MASS_EXPONENT, to_fraction
-from certified.exact.rounding import exact_text
+from certified.core.exact.numbers import MAX_MASS_EXPONENT, to_fraction
+from certified.core.exact.rounding import exact_text
+from certified.core.posterior import DeclaredPosterior, Posterior, Prior, Weights
+from certified.core.statistics import MeanLoss, Summary, combine
+from certified.core.trees import Tree
 
 
 class Spelled(str):

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from certified import search
 from certified.claims.rules import RULES
+from certified.core.exact import effort
+from certified.core.exact.bound import DEFAULT_DIGITS, Bound, bound_of
+from certified.core.exact.numbers import shown, smaller_reading
+from certified.core.exact.rounding import to_decimal
+from certified.core.theorems.inputs import ERRORS, MARGIN, MARGIN_RISK, SAMPLES, THRESHOLD
+from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import InputError
-from certified.exact import effort
-from certified.exact.bound import DEFAULT_DIGITS, Bound, bound_of
-from certified.exact.numbers import shown, smaller_reading
-from certified.exact.rounding import to_decimal
-from certified.theorems.inputs import ERRORS, MARGIN, MARGIN_RISK, SAMPLES, THRESHOLD
-from certified.theorems.theorem import Theorem, Values
 
 # A row whose margin equals θ counts against it, so each θ tried is this much below a margin.
 _JUST_BELOW = 1 - Fraction(1, 10**12)

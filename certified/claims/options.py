@@ -16,16 +16,16 @@ from typing import (
     get_type_hints,
 )
 
-from certified.caller import option
 from certified.claims.rules import METHODS, RULES
 from certified.claims.rules.choice import rule_for
 from certified.claims.rules.margin import declared_draws
 from certified.claims.rules.sharp import SHARP
 from certified.claims.study import DEFAULT_ROUNDS, MAX_DRAWS, Study
+from certified.core.exact.numbers import Number, as_printed, shown, to_integer
+from certified.core.theorems.inputs import DEFAULT_DELTA, DELTA
+from certified.core.theorems.theorem import VOTE_ERROR
 from certified.errors import AssumptionError, InputError
-from certified.exact.numbers import Number, as_printed, shown, to_integer
-from certified.theorems.inputs import DEFAULT_DELTA, DELTA
-from certified.theorems.theorem import VOTE_ERROR
+from certified.system.caller import option
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from certified.exact.rounding import Side
+from certified.core.exact.rounding import Side
 
 # A rule's free parameters, by name.
 Witness = Mapping[str, Any]

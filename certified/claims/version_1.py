@@ -7,10 +7,10 @@ from typing import Any
 
 from certified.claims.contents import Contents, Event, Model, Sample, Source, Spelled, Voter
 from certified.claims.study import TRUE_ERROR, Claim, Study
-from certified.evidence.canonical import json_digest
-from certified.evidence.statistics import MeanLoss, Summary
-from certified.evidence.trees import Split, Tree
-from certified.exact.rounding import exact_text, to_text
+from certified.core.exact.rounding import exact_text, to_text
+from certified.core.statistics import MeanLoss, Summary
+from certified.core.trees import Split, Tree
+from certified.data.evidence.canonical import json_digest
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from certified.claims.contents import Contents
 from certified.claims.study import OVERALL, Claim, Witness
-from certified.exact.rounding import exact_text, to_percent, to_text
+from certified.core.exact.rounding import exact_text, to_percent, to_text
 
 SYMBOLS = {"draws": "N", "threshold": "j", "margin": "θ"}
 

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from certified.caller import is_command
 from certified.cli.console import abandon, console
 from certified.errors import CertifiedError
+from certified.system.caller import is_command
 
 UNFORESEEN = "an unforeseen failure"
 

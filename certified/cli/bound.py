@@ -12,10 +12,10 @@ from certified.claims.evaluation import complete, effort_of, evaluate
 from certified.claims.rules import CATALOGUE, find
 from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
-from certified.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
-from certified.exact.rounding import exact_text
-from certified.signals import killed_by_ctrl_c
-from certified.theorems.theorem import Theorem, Values
+from certified.core.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
+from certified.core.exact.rounding import exact_text
+from certified.core.theorems.theorem import Theorem, Values
+from certified.system.signals import killed_by_ctrl_c
 
 
 @killed_by_ctrl_c()
@@ -55,7 +55,7 @@ def command(
     for item in theorem.inputs:
         inputs[item.keyword] = without_percent(inputs[item.keyword], item.name)
     if margins is not None:
-        from certified.readers import read_vector
+        from certified.data.readers import read_vector
 
         inputs["margins"] = read_vector(margins, "margins", None)
     values = _for_second_opinion(theorem, inputs, digits) if second_opinion else None
@@ -76,8 +76,8 @@ def command(
 
 def _for_second_opinion(theorem: Theorem, inputs: dict[str, Any], digits: int) -> Values:
     """All of the exact inputs, unless a second opinion on them would take too long."""
+    from certified.core.exact.precision import check_effort
     from certified.crosschecking.oracle.opinion import check_digits
-    from certified.exact.precision import check_effort
 
     check_digits(read_digits(digits))
     values, _ = complete(theorem, inputs)

@@ -15,11 +15,11 @@ from certified.claims.wording import reweighting_sentence, voters_sentence
 from certified.cli.console import json_flag
 from certified.cli.flags import AllowPickle, Reading, Voting, with_groups
 from certified.cli.sources import measure, measure_saved_model
+from certified.data.readers import write_weights
 from certified.errors import InputError
-from certified.files import check_output, is_stream, written_together
 from certified.pipeline.issuing import issue
 from certified.pipeline.measurement import Measurement
-from certified.readers import write_weights
+from certified.system.files import check_output, is_stream, written_together
 from certified.verifier import verify
 
 _FILES = (
@@ -83,7 +83,7 @@ def command(
             write_weights(fitted, names, weights)
         certificate.save(output)
         if report:
-            from certified.report import write_report
+            from certified.exports.report import write_report
 
             write_report(certificate, verify(certificate), report, output)
     print(certificate.to_json() if as_json else f"{certificate}\n\n", end="", flush=True)

@@ -14,9 +14,9 @@ from certified.crosschecking import check
 from certified.crosschecking.judge import Tolerance
 from certified.crosschecking.recorded import judge_records
 from certified.crosschecking.targets import find_target
+from certified.data.readers import ReadOptions
 from certified.errors import InputError
-from certified.files import check_output
-from certified.readers import ReadOptions
+from certified.system.files import check_output
 
 _RUN, _TABLE = "Calling a function", "Judging recorded values"
 

@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from certified.claims.options import read_study
-from certified.demo import CREDIT, ROUNDS, mushroom_table
-from certified.demo.ladder import ladder
-from certified.exact.rounding import to_percent
-from certified.files import check_output
+from certified.cli.mushroom import CREDIT, ROUNDS, mushroom_table
+from certified.cli.mushroom.ladder import ladder
+from certified.core.exact.rounding import to_percent
 from certified.pipeline.issuing import issue
 from certified.pipeline.tables import TableVote, measure_table
+from certified.system.files import check_output
 
 
 def command(

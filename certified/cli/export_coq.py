@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from certified.claims.version_1 import decode
-from certified.coq.claims import claim_of
-from certified.coq.effort import slowness_warning
-from certified.coq.folder import write_folder
+from certified.exports.coq.claims import claim_of
+from certified.exports.coq.effort import slowness_warning
+from certified.exports.coq.folder import write_folder
 from certified.verifier import read_certificate
 
 

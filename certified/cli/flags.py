@@ -12,8 +12,8 @@ import typer
 
 from certified.claims.options import Option, declared
 from certified.cli.percentages import without_percent
+from certified.data.readers import ReadOptions
 from certified.errors import InputError
-from certified.readers import ReadOptions
 
 
 def _flag(panel: str, metavar: str, help: str, *names: str, **details: Any) -> Any:

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from certified.cli.percentages import without_percent
+from certified.core.exact.numbers import shown
 from certified.errors import InputError
-from certified.exact.numbers import shown
 
 Where = Annotated[
     list[str] | None,

@@ -8,11 +8,11 @@ import typer
 
 from certified.claims.version_1 import Json, decode
 from certified.cli.flags import AllowPickle
+from certified.data.readers import ReadOptions, tidy_copy
+from certified.data.readers.source import copy_pipe, is_pipe
+from certified.data.readers.tables import is_json_object
 from certified.errors import InputError
-from certified.readers import ReadOptions, tidy_copy
-from certified.readers.source import copy_pipe, is_pipe
-from certified.readers.tables import is_json_object
-from certified.signals import scratch_folder
+from certified.system.signals import scratch_folder
 from certified.verifier import Verdict, standalone, verify
 
 _EVIDENCE = (

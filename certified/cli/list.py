@@ -6,7 +6,7 @@ from typing import Annotated
 
 from certified.claims.rules import CATALOGUE, RULES
 from certified.cli.console import json_flag
-from certified.theorems.theorem import Theorem
+from certified.core.theorems.theorem import Theorem
 
 
 def command(

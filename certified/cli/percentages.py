@@ -2,9 +2,9 @@
 
 from typing import overload
 
+from certified.core.exact.numbers import to_fraction
+from certified.core.exact.rounding import exact_text
 from certified.errors import InputError
-from certified.exact.numbers import to_fraction
-from certified.exact.rounding import exact_text
 
 
 @overload

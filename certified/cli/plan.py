@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from certified.claims.planning import plan
 from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
-from certified.exact.numbers import to_integer
-from certified.planning import plan
-from certified.signals import killed_by_ctrl_c
-from certified.theorems.inputs import DEFAULT_DELTA
+from certified.core.exact.numbers import to_integer
+from certified.core.theorems.inputs import DEFAULT_DELTA
+from certified.system.signals import killed_by_ctrl_c
 
 
 @killed_by_ctrl_c()

@@ -9,8 +9,8 @@ import typer
 from certified.claims.version_1 import decode
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
-from certified.files import check_output
-from certified.report import write_report
+from certified.exports.report import write_report
+from certified.system.files import check_output
 from certified.verifier import read_certificate
 
 

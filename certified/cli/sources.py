@@ -6,16 +6,16 @@ from pathlib import Path
 
 from certified.claims.study import Study
 from certified.cli.flags import Reading, Voting
+from certified.core.exact.numbers import larger_reading
+from certified.data.evidence.classes import read_classes
+from certified.data.evidence.summarise import read_slack
+from certified.data.evidence.weights import read_weights
+from certified.data.readers import ReadOptions, read_table, read_vector
+from certified.data.readers.tables import is_json_object, table_source
 from certified.errors import InputError
-from certified.evidence.classes import read_classes
-from certified.evidence.summarise import read_slack
-from certified.evidence.weights import read_weights
-from certified.exact.numbers import larger_reading
 from certified.pipeline.measurement import Measurement
+from certified.pipeline.shards.api import load_merged, measure_shard
 from certified.pipeline.tables import TableVote, measure_table
-from certified.readers import ReadOptions, read_table, read_vector
-from certified.readers.tables import is_json_object, table_source
-from certified.shards.api import load_merged, measure_shard
 
 
 def measure(paths: Sequence[Path], voting: Voting, reading: Reading, study: Study) -> Measurement:
@@ -37,8 +37,8 @@ def table_vote(path: Path, voting: Voting, reading: Reading) -> TableVote:
 def measure_saved_model(
     paths: Sequence[Path], voting: Voting, reading: Reading, study: Study, model: Path, pickle: bool
 ) -> Measurement:
-    from certified.adapters.fitted import fitted
-    from certified.adapters.saved import load_model, read_bytes
+    from certified.models.adapters.fitted import fitted
+    from certified.models.adapters.saved import load_model, read_bytes
     from certified.models.features import read_rows
     from certified.models.routes import measure_model
 

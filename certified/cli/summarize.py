@@ -7,10 +7,10 @@ import typer
 
 from certified.cli.flags import Reading, Voting, with_groups
 from certified.cli.sources import are_summaries, table_vote
+from certified.data.readers.source import is_standard_input
 from certified.errors import InputError
-from certified.files import check_output
-from certified.readers.source import is_standard_input
-from certified.shards.api import shard_of
+from certified.pipeline.shards.api import shard_of
+from certified.system.files import check_output
 
 
 @with_groups

@@ -11,8 +11,8 @@ from certified.cli.console import json_flag, print_for_programs
 from certified.cli.input_flags import Where, read_where
 from certified.crosschecking.targets import find_target
 from certified.crosschecking.vectors import vectors
-from certified.files import check_output, write_atomically
-from certified.readers import csv_text
+from certified.data.readers import csv_text
+from certified.system.files import check_output, write_atomically
 
 
 def command(

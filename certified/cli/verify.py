@@ -10,7 +10,7 @@ from certified.cli.console import json_flag
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
 from certified.errors import InputError
-from certified.files import check_output, write_atomically
+from certified.system.files import check_output, write_atomically
 from certified.verifier import read_certificate, standalone
 
 

@@ -3,16 +3,16 @@
 from dataclasses import fields, replace
 from pathlib import Path
 
-from certified.adapters.fingerprint import fingerprint
-from certified.adapters.fitted import Fitted, fitted
-from certified.adapters.saved import load_model, read_bytes
 from certified.claims.contents import Contents
 from certified.claims.version_1 import Json, decode, encode
+from certified.data.readers import ReadOptions
 from certified.errors import AssumptionError, CertifiedError, InputError
+from certified.models.adapters.fingerprint import fingerprint
+from certified.models.adapters.fitted import Fitted, fitted
+from certified.models.adapters.saved import load_model, read_bytes
 from certified.models.features import read_rows
 from certified.models.routes import measure_model
 from certified.models.source import compare_source
-from certified.readers import ReadOptions
 from certified.verifier import Verdict, standalone
 
 _BY_US = "This was checked by certified's own code, not the verifier."

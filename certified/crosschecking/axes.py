@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from certified.core.exact.numbers import shown, to_fraction
+from certified.core.theorems.inputs import Input
 from certified.crosschecking.targets import Target
 from certified.errors import InputError
-from certified.exact.numbers import shown, to_fraction
-from certified.theorems.inputs import Input
 
 # Unless a range is given. Counts pass 2^32, where fixed-width integers overflow.
 LARGEST_COUNT = 10**10

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from random import Random
 
+from certified.core.exact.numbers import shown, to_fraction, to_integer
 from certified.crosschecking.axes import ranges_text
 from certified.crosschecking.hunt import Hunt
 from certified.crosschecking.judge import Tolerance
@@ -12,8 +13,7 @@ from certified.crosschecking.subject import check_call, reproduction, subject_of
 from certified.crosschecking.targets import find_target
 from certified.crosschecking.worker import Worker
 from certified.errors import InputError
-from certified.exact.numbers import shown, to_fraction, to_integer
-from certified.progress import track
+from certified.system.progress import track
 
 BUDGET = 6000
 SECONDS = 30

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
+from certified.core.theorems.inputs import Input
 from certified.crosschecking.axes import Axis
 from certified.crosschecking.targets import Case, Target
-from certified.theorems.inputs import Input
 
 Masses = tuple[float, ...]
 

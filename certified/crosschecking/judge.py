@@ -6,10 +6,14 @@ import sys
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from typing import Any
 
+from certified.core.exact.numbers import shown
+from certified.core.exact.rounding import exact_text
 from certified.crosschecking.targets import TINY, Case, Target
 from certified.errors import InputError
-from certified.exact.numbers import shown
+
+_SHOWN = 200
 
 # A finite number, exactly, or ±inf.
 Value = Fraction | float
@@ -152,3 +156,17 @@ class Tolerance:
         if self.measure == "rounding":
             return self.measure
         return f"{self.limit:g}" + {"absolute": "", "relative": "rel", "ulps": "ulp"}[self.measure]
+
+
+def inputs_text(target: Target, case: Case) -> str:
+    pairs = zip(target.keywords, case, strict=True)
+    texts = (f"{keyword}={plain(value)}".replace("'", "") for keyword, value in pairs)
+    return ", ".join(x if len(x) <= _SHOWN else f"{x[:_SHOWN]}..." for x in texts)
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(map(plain, value))
+    if isinstance(value, Fraction):
+        return float(value) if approximate(value) == value else exact_text(value)
+    return value

@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from certified.crosschecking.axes import Axis
-from certified.crosschecking.judge import Finding, Kind, approximate
-from certified.crosschecking.result import Crosscheck, inputs_text
+from certified.crosschecking.judge import Finding, Kind, approximate, inputs_text
 from certified.crosschecking.space import space_of
 from certified.crosschecking.targets import Target
 
@@ -45,7 +42,9 @@ class Map:
     cells: list[Cell]
 
 
-def render(result: Crosscheck) -> str:
+def render(target: Target, findings: Sequence[Finding], **words: object) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader("certified.crosschecking", "templates"),
         autoescape=True,
@@ -53,7 +52,6 @@ def render(result: Crosscheck) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    target, findings = result._target, result._findings
     space = space_of(target)
     values = zip(
         *(map(approximate, space.coordinates(item.case)) for item in findings), strict=True
@@ -65,12 +63,9 @@ def render(result: Crosscheck) -> str:
     pairs = sorted(combinations(inputs, 2), key=lambda pair: inputs.index(pair[1]))[:_MAX_MAPS]
     errors = _error_scale(findings)
     return environment.get_template("page.html").render(
-        result=result,
-        summary=result.to_dict(),
-        heading=result._heading,
+        words,
         formula=target.formula,
         kinds=_ORDER,
-        examples=[(item.kind, result._details(item, line)) for item, line in result._examples],
         maps=[
             _map(_scale(*across, COLUMNS), _scale(*up, ROWS), findings, target)
             for across, up in pairs

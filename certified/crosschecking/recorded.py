@@ -7,20 +7,20 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from certified.caller import option
+from certified.core.exact.numbers import shown, to_fraction
+from certified.core.theorems.inputs import Input
 from certified.crosschecking.axes import Where, axes_of, ranges_text
 from certified.crosschecking.hunt import examples
 from certified.crosschecking.judge import Finding, Kind, Tolerance, Value, approximate, judge
 from certified.crosschecking.result import Crosscheck
 from certified.crosschecking.targets import Case, Target
+from certified.data.readers import ReadOptions, read_records
+from certified.data.readers.numbers import is_missing, is_sheet_error
+from certified.data.readers.records import Records
 from certified.errors import InputError
-from certified.exact.numbers import shown, to_fraction
-from certified.files import PathLike
-from certified.progress import track
-from certified.readers import ReadOptions, read_records
-from certified.readers.numbers import is_missing, is_sheet_error
-from certified.readers.records import Records
-from certified.theorems.inputs import Input
+from certified.system.caller import option
+from certified.system.files import PathLike
+from certified.system.progress import track
 
 _OUTPUT_NAMES = ("value", "output", "result", "bound")
 # The columns of `certified vectors`, which hold the truth and not what is being judged.

@@ -7,12 +7,20 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from certified.crosschecking.judge import Error, Finding, Kind, Tolerance, Value, approximate
-from certified.crosschecking.targets import TARGETS, TINY, Case, Target
-from certified.exact.rounding import Side, exact_text, to_decimal
-from certified.files import PathLike, write_atomically
-
-_LONGEST_INPUT = 200
+from certified.core.exact.rounding import Side, to_decimal
+from certified.crosschecking.judge import (
+    Error,
+    Finding,
+    Kind,
+    Tolerance,
+    Value,
+    approximate,
+    inputs_text,
+    plain,
+)
+from certified.crosschecking.page import render
+from certified.crosschecking.targets import TARGETS, TINY, Target
+from certified.system.files import PathLike, write_atomically
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,9 +88,10 @@ class Crosscheck:
 
     def save_report(self, path: PathLike) -> None:
         """Write one self-contained HTML page, with a map of the error over the inputs."""
-        from certified.crosschecking.page import render
-
-        write_atomically(path, render(self).encode(errors="backslashreplace"))
+        examples = [(item.kind, self._details(item, line)) for item, line in self._examples]
+        words = {"result": self, "summary": self.to_dict(), "heading": self._heading}
+        page = render(self._target, self._findings, examples=examples, **words)
+        write_atomically(path, page.encode(errors="backslashreplace"))
 
     @property
     def _target(self) -> Target:
@@ -138,7 +147,7 @@ class Crosscheck:
         inputs = zip(self._target.inputs, finding.case, strict=True)
         found: dict[str, Any] = {
             "kind": finding.kind.value,
-            "inputs": {item.name: _plain(value) for item, value in inputs},
+            "inputs": {item.name: plain(value) for item, value in inputs},
         }
         if finding.value is None or finding.truth is None:
             found["failure"] = finding.failure
@@ -147,20 +156,6 @@ class Crosscheck:
             found["truth"] = self._truth_text(finding.truth)
             found["error"] = _error_fields(finding.error)
         return found | ({"place": finding.place} if finding.place else {"reproduce": line})
-
-
-def inputs_text(target: Target, case: Case) -> str:
-    pairs = zip(target.keywords, case, strict=True)
-    texts = (f"{keyword}={_plain(value)}".replace("'", "") for keyword, value in pairs)
-    return ", ".join(x if len(x) <= _LONGEST_INPUT else f"{x[:_LONGEST_INPUT]}..." for x in texts)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return list(map(_plain, value))
-    if isinstance(value, Fraction):
-        return float(value) if approximate(value) == value else exact_text(value)
-    return value
 
 
 def _value_text(value: Value) -> str:

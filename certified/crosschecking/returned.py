@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from certified.core.exact.bound import Bound
 from certified.crosschecking.judge import Value
-from certified.exact.bound import Bound
 
 # A number beyond 10^±this is taken as that large or that small: its fraction would be enormous.
 _DECADES = 2000

@@ -19,10 +19,10 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from certified.caller import worded
+from certified.core.exact.numbers import shown
 from certified.crosschecking.targets import Case, Target
 from certified.errors import InputError
-from certified.exact.numbers import shown
+from certified.system.caller import worded
 
 Function = Callable[..., object]
 

@@ -11,16 +11,16 @@ from flint import arb
 
 from certified.claims.evaluation import effort_of
 from certified.claims.rules import CATALOGUE
+from certified.core.exact.balls import ball
+from certified.core.exact.effort import Effort, negligible, of_tail
+from certified.core.exact.precision import enclose
+from certified.core.exact.rounding import Side
+from certified.core.inequalities.binomial import lower_tail, upper_tail
+from certified.core.inequalities.divergence import cross_entropy, entropy, kl_divergence
+from certified.core.inequalities.gaussian import gaussian_divergence
+from certified.core.theorems.inputs import ERRORS, RISK, SAMPLES, Input
+from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import InputError
-from certified.exact.balls import ball
-from certified.exact.effort import Effort, negligible, of_tail
-from certified.exact.precision import enclose
-from certified.exact.rounding import Side
-from certified.inequalities.binomial import lower_tail, upper_tail
-from certified.inequalities.divergence import cross_entropy, entropy, kl_divergence
-from certified.inequalities.gaussian import gaussian_divergence
-from certified.theorems.inputs import ERRORS, RISK, SAMPLES, Input
-from certified.theorems.theorem import Theorem, Values
 
 # One value for each input, in order. A distribution is a tuple of masses.
 Case = tuple[Any, ...]

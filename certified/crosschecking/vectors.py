@@ -6,15 +6,15 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from certified.caller import option
+from certified.core.exact.bound import read_digits
+from certified.core.exact.precision import first_bits
+from certified.core.exact.rounding import exact_text, to_text
 from certified.crosschecking.axes import Where
 from certified.crosschecking.space import explore, space_of
 from certified.crosschecking.targets import TINY, Case, Target
 from certified.errors import InputError
-from certified.exact.bound import read_digits
-from certified.exact.precision import first_bits
-from certified.exact.rounding import exact_text, to_text
-from certified.progress import track
+from certified.system.caller import option
+from certified.system.progress import track
 
 MAX_COUNT = 10**6
 MAX_DIGITS = 1000

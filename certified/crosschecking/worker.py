@@ -15,12 +15,12 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import BinaryIO
 
-from certified.caller import is_command
 from certified.crosschecking.process import Child, can_fork, end_with_parent
 from certified.crosschecking.returned import Reply, interpret
 from certified.crosschecking.subject import Subject, caller, default_call, describe, unpickled
 from certified.crosschecking.targets import TARGETS, Case, Target
 from certified.errors import CertifiedError, InputError
+from certified.system.caller import is_command
 
 IMPORT_SECONDS = 120
 

@@ -7,7 +7,7 @@ import sympy
 from flint import arb, fmpq
 from sympy import Expr, Symbol
 
-from certified.exact.precision import working_precision
+from certified.core.exact.precision import working_precision
 from certified.lemmas.expressions import outer_sum, through_gamma
 from certified.lemmas.functions import xlogx
 from certified.lemmas.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, Signs

@@ -5,7 +5,7 @@ from collections import deque
 from flint import arb, fmpq
 from sympy import Expr, Rational
 
-from certified.exact.precision import working_precision
+from certified.core.exact.precision import working_precision
 from certified.lemmas.balls import BITS, enclose, sign_of_ball
 from certified.lemmas.domain import Domain
 from certified.lemmas.points import Point, signs_at

@@ -8,7 +8,7 @@ from flint import arb
 from sympy import Expr, Rational, Symbol, oo
 from sympy.core.function import AppliedUndef
 
-from certified.exact.precision import working_precision
+from certified.core.exact.precision import working_precision
 from certified.lemmas.balls import BITS, enclose, sign_of_ball
 from certified.lemmas.domain import Domain, Range
 from certified.lemmas.signs import ANY, NOT_NEGATIVE, POSITIVE, Signs

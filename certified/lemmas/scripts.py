@@ -4,8 +4,8 @@ import runpy
 from pathlib import Path
 
 from certified.errors import InputError
-from certified.files import proofs_folder
 from certified.lemmas.lemma import Lemma
+from certified.system.files import proofs_folder
 
 
 def shipped_scripts() -> dict[str, Path]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from certified.claims.options import Options, read_study, spelt_out
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
 from certified.models.routes import measure_model, predict_certified
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue

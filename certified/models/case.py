@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from certified.adapters.fitted import Fitted
-from certified.adapters.pipelines import Unwrapped
-from certified.adapters.rows import Rows
 from certified.claims.contents import Source
+from certified.models.adapters.fitted import Fitted
+from certified.models.adapters.pipelines import Unwrapped
+from certified.models.adapters.rows import Rows
 from certified.models.labels import Labels
 
 

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from certified.adapters.categories import as_categories, stored_categories
-from certified.adapters.fitted import Fitted, names_as_kept, some, with_listed_columns
-from certified.adapters.rows import Rows, take
+from certified.core.exact.numbers import shown
+from certified.data.evidence.cells import index_cells
+from certified.data.evidence.classes import class_name
+from certified.data.evidence.dependence import warn_of_counted, warn_of_dependence
+from certified.data.evidence.ids import IdCounter, holds_ids, is_id_name
+from certified.data.evidence.spellings import Spellings
+from certified.data.evidence.table import Array
+from certified.data.readers import Frame, ReadOptions, read_frame
+from certified.data.readers.messages import listed, note
+from certified.data.readers.numbers import looks_numeric
 from certified.errors import InputError
-from certified.evidence.cells import index_cells
-from certified.evidence.classes import class_name
-from certified.evidence.dependence import warn_of_counted, warn_of_dependence
-from certified.evidence.ids import IdCounter, holds_ids, is_id_name
-from certified.evidence.spellings import Spellings
-from certified.evidence.table import Array
-from certified.exact.numbers import shown
-from certified.extras import require
-from certified.readers import Frame, ReadOptions, read_frame
-from certified.readers.messages import listed, note
-from certified.readers.numbers import looks_numeric
+from certified.models.adapters.categories import as_categories, stored_categories
+from certified.models.adapters.fitted import Fitted, names_as_kept, some, with_listed_columns
+from certified.models.adapters.rows import Rows, take
+from certified.system.extras import require
 
 _PROBED_ROWS = 16
 _SAMPLE_ROWS = 1000

@@ -6,17 +6,17 @@ from fractions import Fraction
 import numpy as np
 from flint import arb
 
-from certified.adapters.fitted import library_errors
-from certified.adapters.linear import Linear, linear
-from certified.adapters.rows import blocks
-from certified.adapters.vote import short_slack
 from certified.claims.study import Study
-from certified.evidence.posterior import DeclaredPosterior
-from certified.evidence.summarise import summarise
-from certified.evidence.table import Array, Chunk, Table
-from certified.evidence.weights import read_weights
-from certified.exact.balls import ball, ends
-from certified.exact.precision import working_precision
+from certified.core.exact.balls import ball, ends
+from certified.core.exact.precision import working_precision
+from certified.core.posterior import DeclaredPosterior
+from certified.data.evidence.summarise import summarise
+from certified.data.evidence.table import Array, Chunk, Table
+from certified.data.evidence.weights import read_weights
+from certified.models.adapters.fitted import library_errors
+from certified.models.adapters.linear import Linear, linear
+from certified.models.adapters.rows import blocks
+from certified.models.adapters.vote import short_slack
 from certified.models.case import Case
 from certified.models.votes import refuse_unknown_labels
 from certified.pipeline.measurement import Measurement

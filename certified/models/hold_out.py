@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from certified.adapters.fitted import Fitted, some
-from certified.adapters.rows import Rows, blocks
 from certified.claims.contents import Source
 from certified.claims.study import Study
+from certified.data.evidence.spellings import Spellings
+from certified.data.evidence.table import Array, Chunk, Table
 from certified.errors import InputError
-from certified.evidence.spellings import Spellings
-from certified.evidence.table import Array, Chunk, Table
+from certified.models.adapters.fitted import Fitted, some
+from certified.models.adapters.rows import Rows, blocks
 from certified.models.labels import check_spellings, match_labels, named
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table

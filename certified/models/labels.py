@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certified.adapters.fitted import Fitted, is_booster, is_xgboost_classifier, some
-from certified.adapters.pipelines import unwrap
-from certified.caller import option
+from certified.core.exact.numbers import shown
+from certified.data.evidence.cells import index_cells
+from certified.data.evidence.classes import MAX_CLASSES, class_name, looks_missing, read_classes
+from certified.data.evidence.spellings import Spellings
+from certified.data.evidence.table import Array
 from certified.errors import InputError
-from certified.evidence.cells import index_cells
-from certified.evidence.classes import MAX_CLASSES, class_name, looks_missing, read_classes
-from certified.evidence.spellings import Spellings
-from certified.evidence.table import Array
-from certified.exact.numbers import shown
+from certified.models.adapters.fitted import Fitted, is_booster, is_xgboost_classifier, some
+from certified.models.adapters.pipelines import unwrap
+from certified.system.caller import option
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from certified.adapters.bags import out_of_bag_rows
-from certified.adapters.fitted import library_errors
-from certified.adapters.vote import Vote, slack_of
 from certified.claims.contents import Sample
 from certified.claims.version_1 import DIGITS
-from certified.evidence.canonical import header_bytes, row_bytes
-from certified.evidence.coding import CodedChunk, Coding
-from certified.evidence.out_of_bag import summarize_out_of_bag
-from certified.evidence.posterior import Posterior
-from certified.evidence.table import Array
-from certified.evidence.weights import read_prior, read_weights
-from certified.exact.rounding import to_decimal
+from certified.core.exact.rounding import to_decimal
+from certified.core.posterior import Posterior
+from certified.data.evidence.canonical import header_bytes, row_bytes
+from certified.data.evidence.coding import CodedChunk
+from certified.data.evidence.out_of_bag import summarize_out_of_bag
+from certified.data.evidence.summary import Coding
+from certified.data.evidence.table import Array
+from certified.data.evidence.weights import read_prior, read_weights
+from certified.models.adapters.bags import out_of_bag_rows
+from certified.models.adapters.fitted import library_errors
+from certified.models.adapters.vote import Vote, slack_of
 from certified.models.case import Case
 from certified.models.votes import checked_votes, in_evidence_order, refuse_unknown_labels
 from certified.pipeline.measurement import Measurement

@@ -7,10 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from certified.adapters.categories import refuse_numbers_for_text, warn_of_unknown_cells
-from certified.adapters.dispatch import vote_of_members, vote_of_trees
-from certified.adapters.fingerprint import fingerprint
-from certified.adapters.fitted import (
+from certified.claims.contents import Model
+from certified.claims.rules.choice import rule_for
+from certified.claims.study import Study
+from certified.data.evidence.dependence import warn_of_dependence
+from certified.data.evidence.spellings import Spellings
+from certified.data.evidence.table import Array
+from certified.data.evidence.weights import read_masses
+from certified.errors import AssumptionError, InputError
+from certified.models.adapters.categories import refuse_numbers_for_text, warn_of_unknown_cells
+from certified.models.adapters.dispatch import vote_of_members, vote_of_trees
+from certified.models.adapters.fingerprint import fingerprint
+from certified.models.adapters.fitted import (
     Fitted,
     check_columns,
     check_row_by_row,
@@ -18,21 +26,12 @@ from certified.adapters.fitted import (
     is_booster,
     library_errors,
 )
-from certified.adapters.linear import LINEAR_MODELS
-from certified.adapters.pipelines import Unwrapped, refuse_fitted_steps, unwrap
-from certified.adapters.rows import Rows, blocks, checked_labels, checked_rows, take
-from certified.adapters.sklearn_votes import FORESTS, sklearn_type
-from certified.adapters.vote import Vote, class_shares, hold_out_advice, parts_of
-from certified.adapters.xgboost_models import early_stop
-from certified.caller import option
-from certified.claims.contents import Model
-from certified.claims.rules.choice import rule_for
-from certified.claims.study import Study
-from certified.errors import AssumptionError, InputError
-from certified.evidence.dependence import warn_of_dependence
-from certified.evidence.spellings import Spellings
-from certified.evidence.table import Array
-from certified.evidence.weights import read_masses
+from certified.models.adapters.linear import LINEAR_MODELS
+from certified.models.adapters.pipelines import Unwrapped, refuse_fitted_steps, unwrap
+from certified.models.adapters.rows import Rows, blocks, checked_labels, checked_rows, take
+from certified.models.adapters.sklearn_votes import FORESTS, sklearn_type
+from certified.models.adapters.vote import Vote, class_shares, hold_out_advice, parts_of
+from certified.models.adapters.xgboost_models import early_stop
 from certified.models.case import Case
 from certified.models.gaussian import measure_gaussian
 from certified.models.hold_out import measure_hold_out
@@ -41,6 +40,7 @@ from certified.models.out_of_bag import measure_out_of_bag
 from certified.models.source import compare_source, source_of
 from certified.models.votes import cells_per_row, checked_votes, measure_vote
 from certified.pipeline.measurement import Measurement
+from certified.system.caller import option
 
 _BAGGED = (*FORESTS, "BaggingClassifier")
 

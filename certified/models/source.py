@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from certified.adapters import lightgbm_trees, xgboost_models
-from certified.adapters.fingerprint import fingerprint, lasting_fingerprint
-from certified.adapters.fitted import Fitted, fitted, is_booster, is_xgboost_classifier
-from certified.adapters.pipelines import unwrap
 from certified.claims.contents import Source
+from certified.data.evidence.classes import class_name
 from certified.errors import InputError
-from certified.evidence.classes import class_name
+from certified.models.adapters import lightgbm_trees, xgboost_models
+from certified.models.adapters.fingerprint import fingerprint, lasting_fingerprint
+from certified.models.adapters.fitted import Fitted, fitted, is_booster, is_xgboost_classifier
+from certified.models.adapters.pipelines import unwrap
 from certified.models.labels import is_numbered, labels_of_outputs
 
 _NAMES_SHOWN, _NAME_LENGTH = 5, 24

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
-from certified.adapters.rows import blocks, checked_labels, checked_rows, dense
-from certified.adapters.spelling import tree_vote
-from certified.adapters.vote import Votes
 from certified.claims.options import Bounding, read_study
-from certified.evidence.classes import read_classes
-from certified.evidence.spellings import Spellings
-from certified.evidence.summarise import read_slack
-from certified.evidence.trees import Tree
-from certified.evidence.weights import read_masses
+from certified.core.theorems.code_prior import tree_mass
+from certified.core.trees import Tree
+from certified.data.evidence.classes import read_classes
+from certified.data.evidence.spellings import Spellings
+from certified.data.evidence.summarise import read_slack
+from certified.data.evidence.weights import read_masses
+from certified.models.adapters.rows import blocks, checked_labels, checked_rows, dense
+from certified.models.adapters.spelling import tree_vote
+from certified.models.adapters.vote import Votes
 from certified.models.labels import check_spellings, match_labels
 from certified.models.votes import cells_per_row, measure_vote
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
-from certified.theorems.code_prior import tree_mass
 
 
 def certify_trees(

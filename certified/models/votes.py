@@ -6,10 +6,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from certified.adapters.fitted import library_errors
-from certified.adapters.rows import Rows, blocks
-from certified.adapters.spelling import columns_in_use, with_leaves
-from certified.adapters.vote import (
+from certified.claims.contents import Source
+from certified.claims.study import Study
+from certified.core.exact.rounding import to_decimal
+from certified.core.posterior import Prior
+from certified.core.theorems.code_prior import tree_mass
+from certified.core.trees import Tree
+from certified.data.evidence.table import Array, Chunk, Table, rows_per_chunk
+from certified.errors import AssumptionError, InputError
+from certified.models.adapters.fitted import library_errors
+from certified.models.adapters.rows import Rows, blocks
+from certified.models.adapters.spelling import columns_in_use, with_leaves
+from certified.models.adapters.vote import (
     Tilted,
     Vote,
     Votes,
@@ -19,18 +27,10 @@ from certified.adapters.vote import (
     short_slack,
     slack_of,
 )
-from certified.claims.contents import Source
-from certified.claims.study import Study
-from certified.errors import AssumptionError, InputError
-from certified.evidence.posterior import Prior
-from certified.evidence.table import Array, Chunk, Table, rows_per_chunk
-from certified.evidence.trees import Tree
-from certified.exact.rounding import to_decimal
 from certified.models.case import Case
 from certified.models.labels import Labels
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table
-from certified.theorems.code_prior import tree_mass
 
 # The format's smallest mass is 1e-999999.
 _MAX_CODE_BITS = 3_300_000

@@ -8,18 +8,18 @@ from typing import Any, Unpack
 import numpy as np
 
 from certified.claims.options import Bounding, Options, read_study, spelt_out
+from certified.core.exact.numbers import Number
+from certified.core.posterior import DeclaredPosterior
+from certified.core.theorems.inputs import KL
+from certified.data.evidence.summarise import summarise
+from certified.data.evidence.table import as_array, table_from_arrays
+from certified.data.evidence.weights import read_weights
+from certified.data.partitions import table_of
 from certified.errors import InputError
-from certified.evidence.posterior import DeclaredPosterior
-from certified.evidence.summarise import summarise
-from certified.evidence.table import as_array, table_from_arrays
-from certified.evidence.weights import read_weights
-from certified.exact.numbers import Number
-from certified.partitions import table_of
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table
-from certified.theorems.inputs import KL
 
 
 @spelt_out

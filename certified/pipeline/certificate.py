@@ -9,9 +9,9 @@ from typing import Any
 from certified.claims import version_1, wording
 from certified.claims.contents import Contents
 from certified.claims.study import OVERALL, Claim
-from certified.exact.bound import Bound
-from certified.exact.rounding import to_decimal
-from certified.files import PathLike, write_atomically
+from certified.core.exact.bound import Bound
+from certified.core.exact.rounding import to_decimal
+from certified.system.files import PathLike, write_atomically
 from certified.verifier import read_certificate, verify
 from certified.verifier.standalone import MAX_MARKS
 
@@ -43,13 +43,13 @@ class Certificate(Contents):
 
     def save_report(self, path: PathLike) -> None:
         """Verify the certificate, and write it as one self-contained HTML page."""
-        from certified.report import write_report
+        from certified.exports.report import write_report
 
         write_report(self, verify(self), path)
 
     def to_in_toto(self, subjects: Sequence[PathLike] = ()) -> dict[str, Any]:
         """An in-toto Statement to sign. `subjects` are more files that it is about."""
-        from certified.certificate.exports import in_toto_statement
+        from certified.exports.metadata import in_toto_statement
 
         return in_toto_statement(self.to_dict(), verify(self), subjects, self._json.encode())
 
@@ -62,7 +62,7 @@ class Certificate(Contents):
         split: str | None = None,
     ) -> str:
         """YAML for a Hugging Face model card."""
-        from certified.certificate.exports import model_index
+        from certified.exports.metadata import model_index
 
         return model_index(self, verify(self), name=name, dataset=dataset, task=task, split=split)
 
@@ -136,6 +136,6 @@ class Certificate(Contents):
         return f"<Certificate: {wording.claim_sentence(self)}>"
 
     def _repr_html_(self) -> str:
-        from certified.report import notebook_html
+        from certified.exports.report import notebook_html
 
         return notebook_html(self, verify(self))

@@ -6,13 +6,13 @@ from typing import Any
 
 from certified.claims.options import read_study
 from certified.claims.wording import reweighting_sentence
-from certified.evidence.capacity import check_support
-from certified.exact.numbers import Number
-from certified.partitions import table_of
+from certified.core.exact.numbers import Number
+from certified.core.theorems.inputs import DEFAULT_DELTA
+from certified.data.evidence.capacity import check_support
+from certified.data.partitions import table_of
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
 from certified.pipeline.tables import TableVote, measure_table
-from certified.theorems.inputs import DEFAULT_DELTA
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """The one way from a measurement to a certificate, which ends at the independent verifier."""
 
-from certified.caller import option
 from certified.claims import version_1
 from certified.claims.contents import Contents, Spelled
 from certified.claims.rules.choice import facts_of, rule_for
 from certified.claims.study import Claim, Study
+from certified.core.posterior import Posterior
+from certified.data.evidence.capacity import check_size
 from certified.errors import InputError, InternalError
-from certified.evidence.capacity import check_size
-from certified.evidence.posterior import Posterior
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.ledger import prove_claims
 from certified.pipeline.measurement import Measurement
+from certified.system.caller import option
 from certified.verifier import standalone
 
 

@@ -7,10 +7,10 @@ from certified.claims.contents import Event, Spelled
 from certified.claims.rules.rule import Proof, Rule
 from certified.claims.study import Study
 from certified.claims.version_1 import DIGITS
-from certified.exact.precision import enclose
-from certified.exact.rounding import Side, to_text
+from certified.core.exact.precision import enclose
+from certified.core.exact.rounding import Side, to_text
 from certified.pipeline.measurement import Measurement
-from certified.progress import track
+from certified.system.progress import track
 
 # Left between the claim and the exact value, so that a checker decides at a modest precision.
 _GAP = Fraction(1, 10**12)

@@ -9,10 +9,10 @@ from certified.claims.contents import Model, Sample, Source, Spelled, Voter
 from certified.claims.rules.choice import case_of
 from certified.claims.rules.rule import Case
 from certified.claims.study import OVERALL, Claim, Study
+from certified.core.posterior import DeclaredPosterior, Posterior
+from certified.core.trees import Tree
+from certified.data.evidence.summary import Evidence
 from certified.errors import AssumptionError
-from certified.evidence.posterior import DeclaredPosterior, Posterior
-from certified.evidence.summary import Evidence
-from certified.evidence.trees import Tree
 
 
 @dataclass(frozen=True)

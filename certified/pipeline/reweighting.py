@@ -9,15 +9,14 @@ import numpy as np
 
 from certified.claims.rules.sharp import SHARP
 from certified.claims.study import OVERALL, Study
-from certified.evidence.capacity import check_support, support_problem
-from certified.evidence.coding import Coding
-from certified.evidence.matrix import load_losses, load_matrix
-from certified.evidence.posterior import Posterior
-from certified.evidence.summarise import summarise_coded
-from certified.evidence.summary import Evidence
-from certified.evidence.table import Table
-from certified.evidence.weights import read_weights
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
+from certified.core.posterior import Posterior
+from certified.data.evidence.capacity import check_support, support_problem
+from certified.data.evidence.matrix import load_losses, load_matrix
+from certified.data.evidence.summarise import summarise_coded
+from certified.data.evidence.summary import Coding, Evidence
+from certified.data.evidence.table import Table
+from certified.data.evidence.weights import read_weights
 from certified.pipeline.ledger import stated
 from certified.pipeline.measurement import Measurement
 from certified.search.boosting import boost, whole_weights

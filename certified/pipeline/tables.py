@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
+from certified.core.posterior import Posterior
+from certified.data.evidence.coding import find_coding
+from certified.data.evidence.summarise import read_slack, summarise
+from certified.data.evidence.summary import Evidence
+from certified.data.evidence.table import Table, check_same_order
+from certified.data.evidence.weights import read_prior, read_weights
 from certified.errors import InputError
-from certified.evidence.coding import find_coding
-from certified.evidence.posterior import Posterior
-from certified.evidence.summarise import read_slack, summarise
-from certified.evidence.summary import Evidence
-from certified.evidence.table import Table, check_same_order
-from certified.evidence.weights import read_prior, read_weights
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.reweighting import refit
 

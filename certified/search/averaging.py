@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
+from certified.core.theorems.theorem import Theorem, Values
 from certified.search.floats import Floats, approximate, kl_upper, log_of, lower_tail
-from certified.theorems.theorem import Theorem, Values
 
 MAX_DRAWS = 10**12
 

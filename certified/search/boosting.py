@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from certified.evidence.table import Array
-from certified.progress import track
+from certified.data.evidence.table import Array
 from certified.search.floats import Floats
+from certified.system.progress import track
 
 _WEIGHT_SCALE = 10**9
 

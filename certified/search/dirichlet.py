@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import betainc, digamma, gammaln
 
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
+from certified.core.theorems.dirichlet_margin import GRID
 from certified.search.floats import Floats, kl_upper, log_of, log_xi
-from certified.theorems.dirichlet_margin import GRID
 
 # Beyond this the proof gets slow, and γ is already below 0.002.
 MAX_CONCENTRATION = 10**6

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
 
 Floats = NDArray[np.float64]
 

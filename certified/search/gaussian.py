@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import erf
 
-from certified.evidence.posterior import DeclaredPosterior
-from certified.evidence.statistics import GRID, Summary
+from certified.core.posterior import DeclaredPosterior
+from certified.core.statistics import GRID, Summary
+from certified.core.theorems import menu
 from certified.search.floats import Floats
 from certified.search.sharp import best_witness
-from certified.theorems import menu
 
 # From ¼ to 896, four to each doubling.
 LENGTHS: list[Fraction] = [Fraction(n << power, 16) for power in range(12) for n in range(4, 8)]

@@ -7,9 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from certified.evidence.posterior import DeclaredPosterior, Posterior
-from certified.evidence.statistics import GRID, Histogram, Summary
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
+from certified.core.posterior import DeclaredPosterior, Posterior
+from certified.core.statistics import GRID, Histogram, Summary
+from certified.core.theorems import menu
+from certified.core.theorems.menu import Witness
 from certified.search.floats import (
     Floats,
     approximate,
@@ -20,8 +22,6 @@ from certified.search.floats import (
     lower_tail,
 )
 from certified.search.urn import divergences
-from certified.theorems import menu
-from certified.theorems.menu import Witness
 
 # In standard deviations of the margin of N draws, which are 1/√N.
 _MERGED_WIDTH = 1 / 32

@@ -3,9 +3,9 @@
 import math
 from fractions import Fraction
 
-from certified.exact.defaults import own_arithmetic
+from certified.core.exact.defaults import own_arithmetic
+from certified.core.theorems.theorem import Theorem, Values
 from certified.search.floats import approximate, kl_upper, log_of, log_xi
-from certified.theorems.theorem import Theorem, Values
 
 
 @own_arithmetic

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from certified.caller import worded
 from certified.errors import InputError
+from certified.system.caller import worded
 from certified.verifier import standalone
 from certified.verifier.standalone import File, Verdict
 

@@ -12,9 +12,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from certified import Certificate
-from certified.coq.claims import VoteClaim, Voter, claim_of
-from certified.coq.source import certificate_source
-from certified.files import proofs_folder
+from certified.exports.coq.claims import VoteClaim, Voter, claim_of
+from certified.exports.coq.source import certificate_source
+from certified.system.files import proofs_folder
 
 VOTES = Path(__file__).parents[1] / "data" / "votes"
 LIMITS = (2**14, 2**12, 2**10)

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import certified
 from certified import crosscheck
-from tests.crosscheck import faulty
+from tests.crosschecking import faulty
 
 USUAL = {"delta": 0.05}
 LIBRARIES = [

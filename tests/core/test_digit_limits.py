@@ -10,10 +10,10 @@ from flint import arb, ctx
 from certified import InputError, PrecisionError, bounds, quantities
 from certified.claims.evaluation import effort_of
 from certified.claims.rules import CATALOGUE
-from certified.exact import effort
-from certified.exact.bound import bound_of
-from certified.inequalities import binomial, binomial_inverse, moment
-from tests.contract.test_catalogue import ORDINARY
+from certified.core.exact import effort
+from certified.core.exact.bound import bound_of
+from certified.core.inequalities import binomial, binomial_inverse, moment
+from tests.claims.test_catalogue import ORDINARY
 from tests.core.oracles import encloses, mp
 from tests.planting import planted
 

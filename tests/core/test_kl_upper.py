@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from certified import InputError, bounds, kl_upper
-from certified.inequalities import kl_float
+from certified.core.inequalities import kl_float
 
 SCALES = st.floats(-320, 0).map(lambda power: 10.0**power)
 RISKS = st.floats(0, 1) | SCALES | SCALES.map(lambda gap: 1 - gap)

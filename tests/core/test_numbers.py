@@ -15,10 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from certified import Bound, InputError, bounds
-from certified.exact.balls import at_most, ends, maximum, minimum
-from certified.exact.numbers import to_fraction
-from certified.exact.precision import working_precision
-from certified.exact.rounding import exact_text, to_float
+from certified.core.exact.balls import at_most, ends, maximum, minimum
+from certified.core.exact.numbers import to_fraction
+from certified.core.exact.precision import working_precision
+from certified.core.exact.rounding import exact_text, to_float
 
 FRACTIONS = st.fractions(0, 1, max_denominator=10**25) | st.integers(0, 400).map(
     lambda power: Fraction(3, 7 * 10**power)

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified import InputError, bounds, quantities
-from certified.exact.bound import bound_of
-from certified.inequalities import binomial, binomial_inverse
+from certified.core.exact.bound import bound_of
+from certified.core.inequalities import binomial, binomial_inverse
 from tests.core import oracles
 from tests.core.oracles import encloses, mp, real
 

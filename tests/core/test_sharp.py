@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified import bounds, certify_margins, certify_votes, quantities
-from certified.evidence.statistics import GRID
-from certified.exact.bound import bound_of
-from certified.inequalities.urn import support_divergence, urn_divergence
+from certified.core.exact.bound import bound_of
+from certified.core.inequalities.urn import support_divergence, urn_divergence
+from certified.core.statistics import GRID
+from certified.core.theorems import menu
 from certified.search import sharp as search
 from certified.search.urn import divergences
-from certified.theorems import menu
 from tests.core import oracles
 from tests.core.oracles import encloses, mp, real
 

@@ -10,11 +10,11 @@ import pytest
 from scipy import sparse
 
 from certified import AssumptionError
-from certified.adapters import lightgbm_trees, xgboost_trees
-from certified.adapters.dispatch import vote_of_members, vote_of_trees
-from certified.adapters.vote import Tilted, check_agreement, prior_by_place, slack_of
-from certified.evidence.table import SOFT_TOTAL
-from certified.evidence.trees import FLUSH_LIMIT, Split, float_type, threshold_of
+from certified.core.trees import FLUSH_LIMIT, Split, float_type, threshold_of
+from certified.data.evidence.table import SOFT_TOTAL
+from certified.models.adapters import lightgbm_trees, xgboost_trees
+from certified.models.adapters.dispatch import vote_of_members, vote_of_trees
+from certified.models.adapters.vote import Tilted, check_agreement, prior_by_place, slack_of
 from tests.models import zoo
 from tests.models.tree_votes import soft_votes
 

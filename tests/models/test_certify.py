@@ -25,11 +25,11 @@ from sklearn.svm import SVC
 from xgboost import XGBRegressor
 
 from certified import AssumptionError, InputError, certify, verify
-from certified.adapters import rows as rows_module
-from certified.evidence.trees import Tree
+from certified.core.theorems.code_prior import split_at
+from certified.core.trees import Tree
 from certified.models import predict
+from certified.models.adapters import rows as rows_module
 from certified.models.trees import certify_trees
-from certified.theorems.code_prior import split_at
 from tests.models import zoo
 
 # Not in order of code points once they are names: "10" comes before "9".

@@ -9,10 +9,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from certified.claims.version_1 import encode_tree
+from certified.core.theorems.code_prior import split_at, split_mass, tree_mass
+from certified.core.trees import Split, Tree, float_type, threshold_of
+from certified.data.evidence.table import SOFT_TOTAL
 from certified.errors import InputError
-from certified.evidence.table import SOFT_TOTAL
-from certified.evidence.trees import Split, Tree, float_type, threshold_of
-from certified.theorems.code_prior import split_at, split_mass, tree_mass
 from tests.models.tree_votes import soft_votes
 
 READINGS = ("float32", "float64", "float64-flush")

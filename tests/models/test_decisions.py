@@ -24,9 +24,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from certified import InputError, certify, verify
-from certified.adapters import saved
-from certified.adapters.fitted import fitted
 from certified.models import predict
+from certified.models.adapters import saved
+from certified.models.adapters.fitted import fitted
 from certified.models.source import compare_source
 from tests.models import zoo
 from tests.models.test_saved import save, write_rows

@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from certified import InputError, certify
-from certified.adapters.fingerprint import fingerprint
+from certified.models.adapters.fingerprint import fingerprint
 
 X = pd.DataFrame({"a": np.arange(40.0)}, index=np.arange(40) * 7 % 41)
 Y = (X["a"] > 19).astype(int)

@@ -19,8 +19,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from certified import InputError, certify
-from certified.adapters.fingerprint import fingerprint
 from certified.models import predict
+from certified.models.adapters.fingerprint import fingerprint
 from tests.models import zoo
 
 

@@ -14,7 +14,7 @@ DATA = Path(__file__).parent / "data"
 @pytest.mark.parametrize(
     ("path", "reference"),
     [
-        (Path(certified.__file__).parent / "demo" / "mushroom.csv.gz", 0.0311),
+        (Path(certified.__file__).parent / "cli" / "mushroom" / "mushroom.csv.gz", 0.0311),
         (DATA / "chess.csv.gz", 0.193),
         (DATA / "spambase.csv.gz", 0.314),
     ],

@@ -16,11 +16,11 @@ from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from certified import CertifiedVoteClassifier, certify
-from certified.adapters.bags import out_of_bag_rows
-from certified.exact.balls import ball
-from certified.inequalities.binomial_inverse import binomial_upper
+from certified.core.exact.balls import ball
+from certified.core.inequalities.binomial_inverse import binomial_upper
+from certified.core.theorems.exact_moment import exact_moment
 from certified.models import predict
-from certified.theorems.exact_moment import exact_moment
+from certified.models.adapters.bags import out_of_bag_rows
 from tests.models import zoo
 from tests.planting import FREE_MENU, FREE_WEIGHTS, NO_DIVERGENCE, changing, planted
 

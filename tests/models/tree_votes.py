@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from certified.evidence.table import SOFT_TOTAL
-from certified.evidence.trees import leaves_reached
+from certified.core.trees import leaves_reached
+from certified.data.evidence.table import SOFT_TOTAL
 
 
 def soft_votes(trees, features, classes):

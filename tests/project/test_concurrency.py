@@ -9,7 +9,7 @@ import pytest
 from flint import ctx
 
 from certified import bounds, certify_votes, kl_upper
-from certified.inequalities import kl_float
+from certified.core.inequalities import kl_float
 
 VOTES = (np.random.default_rng(0).random((300, 9)) < 0.8).astype(int)
 

@@ -14,11 +14,14 @@ ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv") or str(ROOT / ".uv" / "bin" / "uv")
 # Quick, and between them they use every core dependency.
 CORE_TESTS = [
-    *(f"core/test_{name}.py" for name in ("command", "kl_upper", "numbers", "reference_values")),
-    *(f"core/test_{name}.py" for name in ("bad_input", "quantities", "tightness")),
+    *(f"core/test_{name}.py" for name in ("kl_upper", "numbers", "reference_values", "quantities")),
+    *("pipeline/test_bad_input.py", "pipeline/test_tightness.py", "cli/test_command.py"),
     "project/test_concurrency.py",
 ]
-EXTRAS_TESTS = ["readers", "shards", "models", "fitting", "literature/test_compare.py"]
+EXTRAS_TESTS = [
+    *("data", "models"),
+    *(f"pipeline/test_{name}.py" for name in ("shards", "dask", "fit_weights", "compare")),
+]
 
 
 def call(*command, folder):

@@ -13,20 +13,20 @@ import pytest
 import sympy
 from sympy import Rational, S
 
-import certified.theorems
+import certified.core.theorems
 from certified.claims.evaluation import evaluate
 from certified.claims.rules import CATALOGUE
-from certified.evidence.posterior import Posterior, Prior, Weights
-from certified.evidence.statistics import GRID, Summary
-from certified.exact.balls import ends
-from certified.exact.precision import working_precision
-from certified.inequalities.dirichlet import dirichlet_divergence
-from certified.inequalities.gaussian import gaussian_divergence
-from certified.inequalities.moment import xi as xi_in_arb
+from certified.core.exact.balls import ends
+from certified.core.exact.precision import working_precision
+from certified.core.inequalities.dirichlet import dirichlet_divergence
+from certified.core.inequalities.gaussian import gaussian_divergence
+from certified.core.inequalities.moment import xi as xi_in_arb
+from certified.core.posterior import Posterior, Prior, Weights
+from certified.core.statistics import GRID, Summary
+from certified.core.theorems import menu
+from certified.core.theorems.sharp import sharp, sharp_lower
 from certified.lemmas import xi
 from certified.models.gaussian import margins_below
-from certified.theorems import menu
-from certified.theorems.sharp import sharp, sharp_lower
 from tests.proofs.formulas import DIGITS, FORMULAS, SCRIPTS, at, exact_moment, script
 
 TOLERANCE = Rational(1, 10**25)
@@ -85,7 +85,7 @@ def assert_ball_is(compute, expression):
 
 def test_every_theorem_names_lemmas_that_exist():
     named = {name: theorem.lemmas for name, theorem in CATALOGUE.items()}
-    for found in pkgutil.iter_modules(certified.theorems.__path__, "certified.theorems."):
+    for found in pkgutil.iter_modules(certified.core.theorems.__path__, "certified.core.theorems."):
         for name, item in vars(importlib.import_module(found.name)).items():
             if name == "LEMMAS" or (name.isupper() and hasattr(item, "lemmas")):
                 named[f"{found.name}.{name}"] = getattr(item, "lemmas", item)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import certified
-from certified.adapters.fingerprint import fingerprint
+from certified.models.adapters.fingerprint import fingerprint
 
 HERE = Path(__file__).parent
 CERTIFICATES = HERE.parent / "certificates"

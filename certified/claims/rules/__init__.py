@@ -8,19 +8,19 @@ from certified import search
 from certified.claims.rules import hold_out, margin, moment, published, sharp
 from certified.claims.rules.conditions import never
 from certified.claims.rules.rule import Rule
+from certified.core.theorems.binomial import BINOMIAL_LOWER
+from certified.core.theorems.catoni import CATONI
+from certified.core.theorems.cross_entropy import CROSS_ENTROPY_BOUND
+from certified.core.theorems.exact_moment import EXACT_MOMENT
+from certified.core.theorems.kl_inverse import KL_LOWER, KL_UPPER
+from certified.core.theorems.langford_seeger import LANGFORD_SEEGER
+from certified.core.theorems.maurer import MAURER, MCALLESTER_SQRT
+from certified.core.theorems.mcallester import MCALLESTER
+from certified.core.theorems.monte_carlo import MONTE_CARLO
+from certified.core.theorems.pac_bayes_or_occam import PAC_BAYES_OR_OCCAM
+from certified.core.theorems.relaxed_kl import LAMBDA, QUADRATIC
+from certified.core.theorems.theorem import Theorem
 from certified.errors import InputError
-from certified.theorems.binomial import BINOMIAL_LOWER
-from certified.theorems.catoni import CATONI
-from certified.theorems.cross_entropy import CROSS_ENTROPY_BOUND
-from certified.theorems.exact_moment import EXACT_MOMENT
-from certified.theorems.kl_inverse import KL_LOWER, KL_UPPER
-from certified.theorems.langford_seeger import LANGFORD_SEEGER
-from certified.theorems.maurer import MAURER, MCALLESTER_SQRT
-from certified.theorems.mcallester import MCALLESTER
-from certified.theorems.monte_carlo import MONTE_CARLO
-from certified.theorems.pac_bayes_or_occam import PAC_BAYES_OR_OCCAM
-from certified.theorems.relaxed_kl import LAMBDA, QUADRATIC
-from certified.theorems.theorem import Theorem
 
 _PART = (never("is a part of other bounds, and says nothing about a vote by itself"),)
 _GIBBS = (

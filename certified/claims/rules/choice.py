@@ -7,7 +7,7 @@ from certified.claims.contents import Sample
 from certified.claims.rules import RULES
 from certified.claims.rules.rule import Case, Rule, Situation
 from certified.claims.study import Claim, Study
-from certified.evidence.posterior import DeclaredPosterior, Posterior
+from certified.core.posterior import DeclaredPosterior, Posterior
 
 
 def rule_for(study: Study, **known: Any) -> Rule:

@@ -1,8 +1,8 @@
 """The conditions that several rules share. Each gives its refusal, or None if it holds."""
 
-from certified.caller import option, worded
 from certified.claims.rules.rule import Condition, Refusal, Situation
-from certified.evidence.posterior import Posterior
+from certified.core.posterior import Posterior
+from certified.system.caller import option, worded
 
 
 def never(reason: str) -> Condition:

@@ -10,9 +10,9 @@ from certified.claims.rules.conditions import upper_only
 from certified.claims.rules.rule import Case, Condition, Refusal, Rule, Situation
 from certified.claims.rules.terms import Terms
 from certified.claims.study import Witness
-from certified.exact.precision import enclose
-from certified.theorems import binomial, chernoff, hoeffding
-from certified.theorems.theorem import Theorem
+from certified.core.exact.precision import enclose
+from certified.core.theorems import binomial, chernoff, hoeffding
+from certified.core.theorems.theorem import Theorem
 
 FAMILY = "hold-out"
 

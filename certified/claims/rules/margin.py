@@ -8,21 +8,21 @@ from itertools import accumulate
 from flint import arb
 
 from certified import search
-from certified.caller import option
 from certified.claims.rules import conditions
 from certified.claims.rules.rule import Case, Condition, Refusal, Rule, Situation
 from certified.claims.rules.terms import Terms, Total
 from certified.claims.study import Witness
+from certified.core.exact.balls import ends
+from certified.core.exact.precision import working_precision
+from certified.core.exact.rounding import exact_text
+from certified.core.posterior import Posterior
+from certified.core.statistics import GRID, Summary
+from certified.core.theorems import averaging, averaging_binomial, schapire
+from certified.core.theorems.inputs import DRAWS, HYPOTHESES, MARGIN
+from certified.core.theorems.sharp import posterior_kl
+from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import InputError
-from certified.evidence.posterior import Posterior
-from certified.evidence.statistics import GRID, Summary
-from certified.exact.balls import ends
-from certified.exact.precision import working_precision
-from certified.exact.rounding import exact_text
-from certified.theorems import averaging, averaging_binomial, schapire
-from certified.theorems.inputs import DRAWS, HYPOTHESES, MARGIN
-from certified.theorems.sharp import posterior_kl
-from certified.theorems.theorem import Theorem, Values
+from certified.system.caller import option
 
 _JUST_BELOW = Fraction(1, 10**9)
 

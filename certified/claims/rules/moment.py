@@ -5,15 +5,15 @@ from fractions import Fraction
 from flint import arb
 
 from certified import search
-from certified.caller import option
 from certified.claims.rules.conditions import VOTE, upper_only
 from certified.claims.rules.rule import Case, Refusal, Rule, Situation
 from certified.claims.rules.terms import TINY, Terms, Total, pac_bayes
 from certified.claims.study import Witness
-from certified.evidence.statistics import MeanLoss
-from certified.theorems import first_order, out_of_bag, tandem
-from certified.theorems.sharp import posterior_kl
-from certified.theorems.theorem import Theorem
+from certified.core.statistics import MeanLoss
+from certified.core.theorems import first_order, out_of_bag, tandem
+from certified.core.theorems.sharp import posterior_kl
+from certified.core.theorems.theorem import Theorem
+from certified.system.caller import option
 
 
 def _rule(theorem: Theorem, order: int, words: str) -> Rule:

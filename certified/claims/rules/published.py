@@ -14,15 +14,15 @@ from certified.claims.rules import spans
 from certified.claims.rules.conditions import NOT_UNIFORM, VOTE, without_slack
 from certified.claims.rules.rule import Case, Refusal, Rule, Situation
 from certified.claims.study import Witness
-from certified.evidence.posterior import Posterior
-from certified.exact.balls import ends
-from certified.exact.precision import working_precision
-from certified.exact.rounding import exact_text
-from certified.inequalities.dirichlet import dirichlet_divergence, weighted_beta_tails
-from certified.theorems import c_bound, c_bound_joint, cc_tandem, occam, randomised_vote
-from certified.theorems import dirichlet_margin as dirichlet
-from certified.theorems.sharp import posterior_kl
-from certified.theorems.theorem import Theorem, Values
+from certified.core.exact.balls import ends
+from certified.core.exact.precision import working_precision
+from certified.core.exact.rounding import exact_text
+from certified.core.inequalities.dirichlet import dirichlet_divergence, weighted_beta_tails
+from certified.core.posterior import Posterior
+from certified.core.theorems import c_bound, c_bound_joint, cc_tandem, occam, randomised_vote
+from certified.core.theorems import dirichlet_margin as dirichlet
+from certified.core.theorems.sharp import posterior_kl
+from certified.core.theorems.theorem import Theorem, Values
 
 
 def _two_classes(situation: Situation) -> Refusal | None:

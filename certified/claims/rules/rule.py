@@ -9,11 +9,11 @@ from flint import arb
 
 from certified.claims.rules.terms import Terms
 from certified.claims.study import MAX_DRAWS, Witness
+from certified.core.exact.rounding import Side
+from certified.core.posterior import DeclaredPosterior, Posterior
+from certified.core.statistics import MeanLoss, Summary
+from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import AssumptionError, CertifiedError
-from certified.evidence.posterior import DeclaredPosterior, Posterior
-from certified.evidence.statistics import MeanLoss, Summary
-from certified.exact.rounding import Side
-from certified.theorems.theorem import Theorem, Values
 
 
 @dataclass(frozen=True, kw_only=True)

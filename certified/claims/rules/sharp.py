@@ -5,12 +5,12 @@ from dataclasses import asdict
 from flint import arb
 
 from certified import search
-from certified.caller import option
 from certified.claims.rules.conditions import VOTE
 from certified.claims.rules.rule import Case, Refusal, Rule, Situation
 from certified.claims.rules.terms import TINY, Terms, Total, pac_bayes
 from certified.claims.study import Witness
-from certified.theorems import menu, sharp
+from certified.core.theorems import menu, sharp
+from certified.system.caller import option
 
 
 def _lower_side(situation: Situation) -> Refusal | None:

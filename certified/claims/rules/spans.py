@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from certified.claims.rules.rule import Case
-from certified.evidence.posterior import Posterior
-from certified.evidence.statistics import GRID
+from certified.core.posterior import Posterior
+from certified.core.statistics import GRID
 
 _STEPS = 2 * GRID
 

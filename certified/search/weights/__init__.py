@@ -10,12 +10,12 @@ from functools import reduce
 
 import numpy as np
 
-from certified.exact.defaults import own_arithmetic
-from certified.progress import track
+from certified.core.exact.defaults import own_arithmetic
 from certified.search.floats import Floats
 from certified.search.weights import logistic
 from certified.search.weights.pool import FEW_CLASSES, Pool, Vote
 from certified.search.weights.smooth import Target, Tuned, tune, value
+from certified.system.progress import track
 
 Advance = Callable[[int], None]
 

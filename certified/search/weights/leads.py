@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from certified.evidence.scores import renumber
-from certified.evidence.table import Array
+from certified.data.evidence.scores import renumber
+from certified.data.evidence.table import Array
 from certified.search.floats import Floats
 from certified.search.weights.pool import FEW_CLASSES, Pool
 

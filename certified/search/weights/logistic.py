@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.optimize import nnls
 
-from certified.evidence.table import Array
+from certified.data.evidence.table import Array
 from certified.search.floats import Floats
 from certified.search.weights.leads import Leads, distinct_leads, leads
 from certified.search.weights.pool import Pool, Vote

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from certified.evidence.matrix import VoteMatrix
-from certified.evidence.table import Array
+from certified.data.evidence.matrix import VoteMatrix
+from certified.data.evidence.table import Array
 from certified.search.floats import Floats
 
 # A larger table is searched on a sample of its rows, and then certified on all of them. The work

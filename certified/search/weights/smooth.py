@@ -8,11 +8,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import digamma, gammaln, ndtr, softmax
 
-from certified.inequalities.kl_float import guess
+from certified.core.inequalities.kl_float import guess
+from certified.core.theorems import menu
 from certified.search.floats import Floats, kl_upper, log_of, log_xi
 from certified.search.weights.leads import distinct_leads
 from certified.search.weights.pool import FEW_CLASSES, Pool, Vote
-from certified.theorems import menu
 
 # The menu's thresholds, in standard deviations above the middle.
 _SHIFTS = np.arange(6) / 2

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from certified.core.theorems.code_prior import split_at, tree_mass
+from certified.core.trees import Split, Tree, leaves_reached
+from certified.data.evidence.table import Array
 from certified.errors import InputError
-from certified.evidence.table import Array
-from certified.evidence.trees import Split, Tree, leaves_reached
 from certified.search.floats import Floats, log_of
 from certified.search.weights.pool import FEW_CLASSES, sampled_rows
-from certified.theorems.code_prior import split_at, tree_mass
 
 # The side of each split that each row takes is held in memory, in four bytes.
 _MAX_SIDES = 2**31

@@ -1,1 +1,0 @@
-"""The certificate: building it, reading it, and saying it in words."""

@@ -1,0 +1,1 @@
+"""Exact numbers, inequalities and theorems, and the statistics that those take."""

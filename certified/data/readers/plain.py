@@ -1,0 +1,100 @@
+"""Splitting regular text with numpy, which makes no Python object for each cell.
+
+This is only a short cut. Whatever it does not recognise goes to the `csv` module, and the tests
+hold it to that module's results.
+"""
+
+import re
+from functools import reduce
+
+import numpy as np
+
+from certified.data.evidence.table import Array
+
+_Coded = tuple[Array, list[bytes]]
+
+_LONGEST = 40
+_MASKS = np.array([2 ** (8 * size) - 1 for size in range(9)], dtype=np.uint64)
+_FEW_SYMBOLS = 16
+_QUOTED = re.compile(r' *"([^"]*)" *')
+_LINE_FEED = ord("\n")
+
+
+def split_plain(piece: str, delimiter: str) -> tuple[Array, list[str]] | None:
+    """Codes (lines × cells) and their symbols, if all lines have as many cells, each short."""
+    if "\0" in piece or delimiter == " ":
+        return None
+    text = piece.encode(errors="surrogatepass")
+    width = piece.count(delimiter, 0, piece.index("\n")) + 1
+    found = _single_bytes(text, ord(delimiter), width) or _short_cells(text, ord(delimiter), width)
+    if found is None:
+        return None
+    symbols = b"\n".join(found[1]).decode(errors="surrogatepass").split("\n")
+    for at, symbol in enumerate(symbols) if '"' in piece else ():
+        if '"' in symbol:
+            if not (match := _QUOTED.fullmatch(symbol)):
+                return None
+            symbols[at] = match[1]
+    return found[0].reshape(-1, width), symbols
+
+
+def _single_bytes(text: bytes, delimiter: int, width: int) -> _Coded | None:
+    if len(text) % (2 * width):
+        return None
+    data = np.frombuffer(text, np.uint8)
+    ends = np.full(width, delimiter, np.uint8)
+    ends[-1] = _LINE_FEED
+    if not (data[1::2].reshape(-1, width) == ends).all():
+        return None
+    cells = data[::2].copy()
+    low, high = int(cells.min()), int(cells.max())
+    if high > 127 or any(low <= end <= high and end in cells for end in (delimiter, _LINE_FEED)):
+        return None
+    # A line feed in this range is unused, and would split the symbols once they are joined.
+    symbols = [bytes([byte]).replace(b"\n", b" ") for byte in range(low, high + 1)]
+    return cells - np.uint8(low), symbols
+
+
+def _short_cells(text: bytes, delimiter: int, width: int) -> _Coded | None:
+    data = np.frombuffer(text + bytes(_LONGEST), np.uint8)
+    line_feeds = data == _LINE_FEED
+    ends = np.flatnonzero(line_feeds | (data == delimiter))
+    if len(ends) != width * np.count_nonzero(line_feeds):
+        return None
+    if not line_feeds[ends[width - 1 :: width]].all():
+        return None
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    sizes = ends - starts
+    if sizes.max() > _LONGEST:
+        return None
+    # Element i of this view is the eight bytes from byte i on.
+    windows = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    words = [
+        windows[offset:][starts] & _MASKS.take(sizes - offset, mode="clip")
+        for offset in range(0, max(1, sizes.max()), 8)
+    ]
+    codes, examples = _numbered(words)
+    cuts = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
+    return codes, [text[start:end] for start, end in cuts]
+
+
+def _numbered(words: list[Array]) -> tuple[Array, list[int]]:
+    """A number for each distinct cell, and the position of one cell with each number.
+
+    Votes take few values, and comparing all cells with each is much faster than sorting them.
+    """
+    codes = np.zeros(len(words[0]), np.uint8)
+    pending = np.ones(len(codes), bool)
+    examples: list[int] = []
+    while len(examples) < _FEW_SYMBOLS and pending.any():
+        examples.append(int(pending.argmax()))
+        pending &= reduce(np.logical_or, (word != word[examples[-1]] for word in words))
+        codes += pending
+    if not pending.any():
+        return codes, examples
+    rest = np.flatnonzero(pending)
+    order = rest[np.lexsort([word[rest] for word in words])]
+    new = np.r_[True, reduce(np.logical_or, (np.diff(word[order]) != 0 for word in words))]
+    wide = codes.astype(np.int32)
+    wide[order] += np.cumsum(new) - 1
+    return wide, examples + order[new].tolist()

@@ -1,0 +1,165 @@
+"""A shard's summary and its file, as docs/shards.md specifies it."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from certified.claims.version_1 import decode_group, encode_group
+from certified.core.exact.numbers import shown, to_fraction
+from certified.core.exact.rounding import exact_text
+from certified.core.posterior import Prior
+from certified.core.statistics import GRID, Histogram, Summary
+from certified.data.evidence.canonical import json_digest
+from certified.data.evidence.classes import read_classes
+from certified.data.evidence.summarise import read_slack
+from certified.data.evidence.summary import Coding, Evidence
+from certified.data.evidence.weights import read_prior, read_weights
+from certified.data.readers import limits
+from certified.data.readers.tables import TABLE_FORMATS
+from certified.errors import InputError
+from certified.system.files import PathLike, write_atomically
+
+FORMAT = "certified-summary"
+VERSION = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Shard:
+    """What a certificate needs of some rows. Made by `summarize`, or by `Shard.load`."""
+
+    _evidence: Evidence
+    _names: tuple[str, ...] | None
+    _prior: Prior
+    _classes_declared: bool
+
+    @property
+    def rows(self) -> int:
+        return sum(group.rows for group in self._evidence.groups)
+
+    def save(self, path: PathLike) -> None:
+        fields = _fields(self)
+        lines = [
+            f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}"
+            for key, value in (fields | {"digest": json_digest(fields)}).items()
+        ]
+        write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Shard":
+        name = os.fspath(path)
+        fields = _read_json(name)
+        if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+            raise InputError(
+                f"{name} is JSON, but not a summary made by summarize. A table is read from "
+                f"{TABLE_FORMATS}"
+            )
+        if fields.get("version") != VERSION:
+            raise InputError(
+                f"{name} is a summary of version {shown(fields.get('version'))}, but this release "
+                f"of certified reads version {VERSION}"
+            )
+        try:
+            _require(fields.pop("digest") == json_digest(fields), "its digest does not match")
+            shard = _shard(fields)
+            _require(json_digest(_fields(shard)) == json_digest(fields), "a field is out of form")
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            cause = error if isinstance(error, InputError) else "a field is missing or out of form"
+            raise InputError(
+                f"{name} was damaged or edited ({cause}); summarise that shard again"
+            ) from None
+        return shard
+
+    def __repr__(self) -> str:
+        return f"<Shard: {self.rows:,} rows, {self._evidence.weights.voters:,} voters>"
+
+
+def _read_json(name: str) -> object:
+    try:
+        with Path(name).open("rb") as stream:
+            content = stream.read(limits.JSON_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror or error}") from error
+    limits.check(name, len(content), limits.JSON_BYTES, "bytes for a summary")
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not a summary, or is cut short ({error})") from None
+
+
+def _fields(shard: Shard) -> dict[str, Any]:
+    evidence, prior = shard._evidence, shard._prior
+    coding = evidence.coding
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": coding.kind,
+        "classes": list(coding.classes),
+        "classes_declared": shard._classes_declared,
+        "range": None if coding.range is None else exact_text(coding.range),
+        "slack": exact_text(evidence.slack),
+        "names": None if shard._names is None else list(shard._names),
+        "weights": [exact_text(weight) for weight in evidence.weights.dense()],
+        "prior": None if prior.kind == "uniform" else [exact_text(mass) for mass in prior.masses],
+        "digests": list(evidence.digests),
+        "groups": [encode_group(group) for group in evidence.groups],
+    }
+
+
+def _shard(fields: dict[str, Any]) -> Shard:
+    real = fields["range"] is not None
+    _require(fields["kind"] in (("binary64", "rational") if real else ("hard",)), "unknown kind")
+    classes = read_classes(fields["classes"], real=real)
+    limit = to_fraction(fields["range"], "range") if real else None
+    _require(limit is None or limit > 0, "the range is not positive")
+    coding = Coding(fields["kind"], classes if real else tuple(sorted(classes)), limit)
+    weights = read_weights(list(fields["weights"]))
+    names = None if fields["names"] is None else tuple(map(str, fields["names"]))
+    _require(names is None or len(names) == weights.voters, "names and weights differ in number")
+    digests = tuple(sorted(set(fields["digests"])))
+    _require(bool(digests) and all(re.fullmatch("[0-9a-f]{64}", d) for d in digests), "no digest")
+    groups = tuple(map(decode_group, fields["groups"]))
+    labels = [group.label for group in groups]
+    _require(bool(labels) and labels == [c for c in classes if c in labels], "unknown labels")
+    evidence = Evidence(coding, weights, read_slack(fields["slack"]), digests, groups)
+    for group in groups:
+        _require(_adds_up(group, evidence), f"the counts of class {group.label!r} do not add up")
+    prior = read_prior(fields["prior"], weights.voters)
+    return Shard(evidence, names, prior, bool(fields["classes_declared"]))
+
+
+def _adds_up(group: Summary, evidence: Evidence) -> bool:
+    rows, errors, classes = group.rows, group.errors, len(evidence.coding.classes)
+    edge = int(GRID * evidence.slack)
+    if type(rows) is not int or type(errors) is not int or not 0 <= errors <= rows or rows < 1:
+        return False
+    if not _is_histogram(group.margins, rows):
+        return False
+    if group.wrong is None or group.leads is None:
+        below = sum(count for index, count in group.margins if index < edge)
+        fits = below <= errors <= below + dict(group.margins).get(edge, 0)
+        return fits and classes <= 2 and group.wrong is group.leads
+    margins = dict(group.margins)
+    return (
+        classes > 2
+        and _is_histogram(group.wrong, errors)
+        and _is_histogram(group.leads, (classes - 1) * (rows - errors))
+        and all(index <= edge and count <= margins.get(index, 0) for index, count in group.wrong)
+        and all(index >= edge for index, _ in group.leads)
+    )
+
+
+def _is_histogram(histogram: Histogram, total: int) -> bool:
+    bins = [index for index, _ in histogram]
+    return (
+        all(type(index) is type(count) is int and count > 0 for index, count in histogram)
+        and bins == sorted({index for index in bins if abs(index) <= GRID})
+        and sum(count for _, count in histogram) == total
+    )
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise InputError(problem)

@@ -1,0 +1,1 @@
+"""What any program needs of its surroundings: files, signals, progress and optional extras."""
