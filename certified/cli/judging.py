@@ -13,7 +13,8 @@ from certified.data.readers.source import copy_pipe, is_pipe
 from certified.data.readers.tables import is_json_object
 from certified.errors import InputError
 from certified.system.signals import scratch_folder
-from certified.verifier import Verdict, standalone, verify
+from certified.verifier import Verdict, verify
+from certified.verifier.tables import HEAD
 
 _EVIDENCE = (
     "Recompute the digest and the summary from this table of votes. Repeat it for each shard. "
@@ -112,7 +113,7 @@ def _with_tables(
 def _is_canonical(file: Path) -> bool:
     try:
         with file.open("rb") as stream:
-            return stream.read(len(standalone.HEAD)) == standalone.HEAD
+            return stream.read(len(HEAD)) == HEAD
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
 

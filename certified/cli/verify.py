@@ -11,7 +11,8 @@ from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
 from certified.errors import InputError
 from certified.system.files import check_output, write_atomically
-from certified.verifier import read_certificate, standalone
+from certified.verifier import read_certificate
+from certified.verifier.bundle import bundle
 
 
 @with_groups
@@ -42,7 +43,7 @@ def command(
                 "--standalone only writes the verifier; then run that file on the certificate"
             )
         check_output(copy)
-        write_atomically(copy, Path(standalone.__file__).read_bytes())
+        write_atomically(copy, bundle())
         print(f"Wrote {copy}. Run it with: python -I -S {copy} CERT [--evidence FILE]")
         return
     if certificate is None:

@@ -13,7 +13,7 @@ from certified.models.adapters.saved import load_model, read_bytes
 from certified.models.features import read_rows
 from certified.models.routes import measure_model
 from certified.models.source import compare_source
-from certified.verifier import Verdict, standalone
+from certified.verifier import Verdict, sentences
 
 _BY_US = "This was checked by certified's own code, not the verifier."
 
@@ -37,33 +37,33 @@ def with_loaded_model(
         if same_file and data is None:
             return of_bytes
         raise
-    shown = {standalone.CONTENT} | ({standalone.BYTES} if same_file else set())
+    shown = {sentences.CONTENT} | ({sentences.BYTES} if same_file else set())
     found = compare_source(loaded, source)
     # Another version of the library may hold the same file's content in other fields.
     comparable = loaded.version == source.version and fingerprint(loaded.model)
     if found.difference and same_file and not comparable:
-        shown.remove(standalone.CONTENT)
+        shown.remove(sentences.CONTENT)
         found = compare_source(loaded, replace(source, digest=None))
     verdict = replace(of_bytes, depth="arithmetic" if data is None else "evidence")
     if found.difference:
         return replace(verdict, status="invalid", reason=f"{model} {found.difference.rstrip('.')}.")
-    checked, reason = [*verdict.checked], standalone.FROM_SUMMARY
-    if standalone.CONTENT in shown:
+    checked, reason = [*verdict.checked], sentences.FROM_SUMMARY
+    if sentences.CONTENT in shown:
         checked.append(f"The saved model has the stated type, classes and content digest. {_BY_US}")
     if data is not None:
         if difference := _difference_on(data, reading, found.model, certificate):
             return replace(verdict, status="invalid", reason=f"{difference.rstrip('.')}.")
         checked.append(f"The saved model gives the certificate's evidence on {data}. {_BY_US}")
-        shown, reason = shown | {standalone.SUMMARY, standalone.RUN}, standalone.FROM_EVIDENCE
+        shown, reason = shown | {sentences.SUMMARY, sentences.RUN}, sentences.FROM_EVIDENCE
     # The model shows what was decided for it, even if the certificate has no note of that.
     noted = replace(certificate.model, source=replace(source, type=found.type))
     return replace(
         verdict,
         status="valid",
         reason=f"{reason}.",
-        claim=standalone.claim_sentence(encode(replace(certificate, model=noted))),
+        claim=sentences.claim_sentence(encode(replace(certificate, model=noted))),
         checked=tuple(checked),
-        unchecked=standalone.unchecked(document, shown),
+        unchecked=sentences.unchecked(document, shown),
     )
 
 

@@ -13,7 +13,7 @@ from certified.core.exact.bound import Bound
 from certified.core.exact.rounding import to_decimal
 from certified.system.files import PathLike, write_atomically
 from certified.verifier import read_certificate, verify
-from certified.verifier.standalone import MAX_MARKS
+from certified.verifier.form import MAX_MARKS
 
 # A claim has 10 significant digits, so the theorem's value is at most this far inside it.
 _ROUNDING = Fraction(2, 10**9)

@@ -11,7 +11,8 @@ from certified.pipeline.certificate import Certificate
 from certified.pipeline.ledger import prove_claims
 from certified.pipeline.measurement import Measurement
 from certified.system.caller import option
-from certified.verifier import standalone
+from certified.verifier.basics import TooCostly
+from certified.verifier.verdict import verify
 
 
 def issue(measured: Measurement, study: Study) -> Certificate:
@@ -37,8 +38,8 @@ def verified(contents: Contents) -> Certificate:
         raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
     try:
         # The verifier reads the very text that would be saved.
-        verdict = standalone.verify(certificate, None, None, "label")
-    except standalone.TooCostly as error:
+        verdict = verify(certificate, None, None, "label")
+    except TooCostly as error:
         raise InputError(
             f"{error}. Give weight to fewer voters, or leave out {option('per_class')}"
         ) from None

@@ -17,6 +17,7 @@ _MOVED = {
     "fitting": {"FittedWeights": "pipeline.fitting"},
     "planning": {"Plan": "claims.planning"},
     "shards.shard": {"Shard": "pipeline.shards.shard"},
+    "verifier.standalone": {"Verdict": "verifier.verdict"},
 }
 _FIRST_HOMES = {
     (f"certified.{home}", name): f"certified.{old}"

@@ -1,4 +1,4 @@
-"""The independent verifier. All of its work is in `standalone`, which imports nothing of ours."""
+"""The independent verifier. Only this file of the package imports anything else of ours."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -6,8 +6,9 @@ from typing import Any
 
 from certified.errors import InputError
 from certified.system.caller import worded
-from certified.verifier import standalone
-from certified.verifier.standalone import File, Verdict
+from certified.verifier import form, verdict
+from certified.verifier.basics import File, TooCostly, Unreadable
+from certified.verifier.verdict import Verdict
 
 __all__ = ["Verdict", "read_certificate", "verify"]
 
@@ -19,9 +20,9 @@ def read_certificate(source: object) -> dict[str, Any]:
     """
     try:
         if isinstance(source, bytes):
-            source = standalone.parse_json(source)
-        return standalone.read_certificate(source)
-    except standalone.Unreadable as error:
+            source = form.parse_json(source)
+        return form.read_certificate(source)
+    except Unreadable as error:
         raise InputError(str(error)) from None
 
 
@@ -48,11 +49,11 @@ def verify(
     if model is not None and not _are_paths([model]):
         raise InputError("model must be the path of a saved model")
     try:
-        return standalone.verify(certificate, files, model, label, not no_limit)
-    except standalone.TooCostly as error:
+        return verdict.verify(certificate, files, model, label, not no_limit)
+    except TooCostly as error:
         lifting = worded(command="certified verify --no-limit", python="verify(no_limit=True)")
         raise InputError(f"{error}; {lifting} checks it all the same") from None
-    except standalone.Unreadable as error:
+    except Unreadable as error:
         raise InputError(str(error)) from None
 
 

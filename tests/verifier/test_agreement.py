@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import certified
-from certified.verifier import standalone
+from certified.claims.rules import METHODS
+from certified.verifier.form import certificate_shape
+from certified.verifier.rules import RULES, held_out
 from tests.rules import TABLE_METHODS
 from tests.verifier.test_parser import VALIDATOR
 
@@ -32,9 +34,9 @@ def assert_agree(certificate, evidence=None):
 
 
 def test_every_theorem_is_covered_and_has_a_stored_certificate():
-    assert set(TABLE_METHODS) == set(standalone.THEOREMS)
+    assert set(METHODS) == set(RULES)
     stored = {json.loads(path.read_bytes())["theorem"] for path in STORED}
-    assert stored == standalone.certificate_shape()["theorem"]
+    assert stored == certificate_shape()["theorem"]
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
@@ -86,8 +88,8 @@ def test_random_tables(method, table, data, tmp_path_factory):
 
     votes, labels, weights, options = table
     options |= {"delta": pick("0.05", "1e-300", "0.999"), "per_class": pick(False, True)}
-    options["seen_by"] = "nobody" if method in standalone.HOLD_OUT else "weights"
-    if method not in standalone.MARGIN:
+    options["seen_by"] = "nobody" if RULES[method].conditions is held_out else "weights"
+    if "margin" not in RULES[method].witness:
         options["slack"] = pick("0", "1/3", "1e-7")
     if method != "schapire" and pick(False, True):
         options["prior"] = [Fraction(1, 2 ** (h + 1)) for h in range(len(weights))]

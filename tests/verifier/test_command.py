@@ -1,15 +1,12 @@
-"""`certified verify`, and the single file on a bare Python."""
+"""`certified verify`."""
 
-import ast
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import openpyxl
 import pytest
 
-from certified.verifier import standalone, verify
+from certified.verifier import verify
 from tests.verifier.examples import example, forged, made, write_csv, write_evidence
 
 
@@ -93,25 +90,3 @@ def test_shards_with_different_classes_and_their_summaries(run):
     refused = run("verify", "c.json", "--evidence", "one.part")
     assert refused.code == 2
     assert "one.part is a summary" in refused.err
-
-
-def test_the_single_file_runs_on_a_bare_python(run):
-    def bare(*arguments):
-        command = [sys.executable, "-I", "-S", "verify.py", *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
-
-    assert run("verify", "--standalone", "verify.py").code == 0
-    shards = write_evidence(Path(), "tandem")
-    valid = bare(save(example("tandem")), "--evidence", *shards, "--json")
-    assert (valid.returncode, json.loads(valid.stdout)) == (0, verify("c.json", shards).to_dict())
-    assert bare(save(forged("tandem", {"claim.upper": "0"}))).returncode == 1
-    refused = bare("verify.py")
-    assert (refused.returncode, refused.stdout) == (2, "")
-    assert refused.stderr.startswith("error: verify.py is not a certificate")
-
-
-def test_the_single_file_imports_only_the_standard_library():
-    nodes = list(ast.walk(ast.parse(Path(standalone.__file__).read_bytes())))
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names

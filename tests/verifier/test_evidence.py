@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from certified.errors import InputError
-from certified.verifier import standalone, verify
+from certified.verifier import verify
+from certified.verifier.tables import class_name
 from tests.verifier import oracle
 from tests.verifier.examples import MAKERS, example, forged, made, table, write_csv, write_evidence
 
@@ -54,7 +55,7 @@ def test_npz(dtype, order, tmp_path):
     ],
 )
 def test_class_names(cell, name):
-    assert standalone.class_name(cell) == name
+    assert class_name(cell) == name
 
 
 def test_more_than_256_classes_take_two_bytes(tmp_path):

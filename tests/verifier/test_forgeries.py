@@ -6,7 +6,8 @@ from fractions import Fraction
 import pytest
 
 from certified.errors import InputError
-from certified.verifier import standalone, verify
+from certified.verifier import form, verify
+from certified.verifier.rules import RULES
 from tests.verifier import oracle
 from tests.verifier.examples import (
     ABSENT,
@@ -31,7 +32,7 @@ WORDS = [
     ["upper", "lower"],
     ["product", "urn", "support"],
     ["no", "yes", "a", "b", "c", None],
-    [*standalone.THEOREMS, "out-of-bag"],
+    [*RULES],
 ]
 
 
@@ -41,7 +42,7 @@ def alternatives(value):
         yield from {value - 1, value + 1, 2 * value, -value, 0} - {value}
     elif isinstance(value, list):
         yield from (other for other in ([], value + value[-1:], value[::-1]) if other != value)
-    elif standalone.LEAVES[standalone.NUMBER](value):
+    elif form.LEAVES[form.NUMBER](value):
         x, step = Fraction(value), Fraction(1, 10**9)
         yield from map(str, {x * (1 - step), x * (1 + step), x / 2, 2 * x, x + 1, -x, 0, 1} - {x})
     elif not isinstance(value, dict):

@@ -12,7 +12,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import certified
 from certified.pipeline import ledger
-from certified.verifier import standalone
 from tests.verifier.examples import example
 
 X = np.random.default_rng(0).normal(size=(400, 2))
@@ -84,13 +83,13 @@ def huge_weights():
 
 @pytest.mark.parametrize("costly", [many_large_classes, long_bounds, huge_weights])
 def test_a_costly_certificate_is_refused_before_any_work(costly, monkeypatch):
-    monkeypatch.delattr(standalone, "check_theorem_applies")
+    monkeypatch.delattr("certified.verifier.verdict.check_theorem_applies")
     with pytest.raises(certified.InputError, match="limit of 100,000,000 steps"):
         certified.verify(costly())
 
 
 def test_the_limit_can_be_lifted_and_binds_the_producer_too(run, monkeypatch):
-    monkeypatch.setattr(standalone, "MAX_STEPS", 10)
+    monkeypatch.setattr("certified.verifier.verdict.MAX_STEPS", 10)
     Path("c.json").write_text(json.dumps(example("tandem")))
     refused = run("verify", "c.json")
     assert refused.code == 2 and "--no-limit" in refused.err

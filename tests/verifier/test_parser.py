@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified.errors import InputError
-from certified.verifier import read_certificate, standalone, verify
+from certified.verifier import basics, form, read_certificate, verify
 from tests.verifier import oracle
 from tests.verifier.examples import ABSENT, MAKERS, at, changed, example, places
 
@@ -73,13 +73,13 @@ def test_refusals(old, new, cause, tmp_path):
 def test_every_truncation_is_refused():
     data = json.dumps(example("sharp-posterior")).encode()
     for end in range(len(data)):
-        with pytest.raises(standalone.Unreadable, match="not complete JSON"):
-            standalone.parse_json(data[:end])
+        with pytest.raises(basics.Unreadable, match="not complete JSON"):
+            form.parse_json(data[:end])
 
 
 def test_a_huge_file_is_refused(tmp_path):
     with (tmp_path / "c.json").open("wb") as stream:
-        stream.truncate(standalone.MAX_BYTES + 1)
+        stream.truncate(form.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 64 MiB"):
         verify(tmp_path / "c.json")
 
@@ -110,7 +110,7 @@ def test_spelling_does_not_change_the_verdict(tmp_path):
 
     assert verify(path) == verify(str(path)) == verify(certificate) == verify(Holder())
     assert verify(path).valid
-    assert standalone.canonical(certificate) == rfc8785.dumps(certificate)
+    assert basics.canonical(certificate) == rfc8785.dumps(certificate)
 
 
 def has_form(document):
@@ -125,7 +125,7 @@ def test_the_schema_accepts_the_examples():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     for name in MAKERS:
         VALIDATOR.validate(example(name))
-    assert set(SCHEMA["properties"]["theorem"]["enum"]) == standalone.certificate_shape()["theorem"]
+    assert set(SCHEMA["properties"]["theorem"]["enum"]) == form.certificate_shape()["theorem"]
 
 
 def test_the_schema_and_the_verifier_agree_on_every_field():

@@ -8,7 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from certified.verifier import standalone, verify
+from certified.verifier import verify
+from certified.verifier.basics import Invalid
+from certified.verifier.form import certificate_shape
+from certified.verifier.ledger import witness_options
+from certified.verifier.rules import PRIORS, RULES
 from tests.verifier import oracle
 from tests.verifier.examples import MAKERS, SHARP, example, forged, table
 
@@ -33,7 +37,7 @@ def test_examples(name):
 
 
 def test_the_examples_cover_every_theorem_and_a_useful_lower_bound():
-    theorems = standalone.certificate_shape()["theorem"]
+    theorems = certificate_shape()["theorem"]
     assert {example(name)["theorem"] for name in MAKERS} == theorems
     assert all(Fraction(example(name)["claim"]["lower"]) > 0 for name in ("sharp", "binomial"))
 
@@ -43,17 +47,17 @@ def witnesses(draw, theorem):
     if theorem == "sharp":
         n, z = 2 ** draw(st.integers(0, 6)), draw(st.integers(0, 5)) / 2
         j = min(n - 1, math.floor((n - 1) / 2 + z * math.sqrt(n) / 2))
-        prior, strength = draw(st.sampled_from(standalone.PRIORS))
+        prior, strength = draw(st.sampled_from(PRIORS))
         return {"draws": n, "threshold": j, "prior": prior, "strength": strength}
-    if theorem not in standalone.MARGIN:
+    if "margin" not in RULES[theorem].witness:
         return {}
     n = draw(st.integers(1, 60))
     witness = {"draws": n, "margin": draw(st.sampled_from(["1", "0.99", "3/7", "0.5"]))}
     threshold = {"threshold": draw(st.integers(n // 2, n))}
-    return witness | threshold if theorem in standalone.WITH_THRESHOLD else witness
+    return witness | threshold if "threshold" in RULES[theorem].witness else witness
 
 
-@pytest.mark.parametrize("theorem", standalone.THEOREMS)
+@pytest.mark.parametrize("theorem", [name for name in RULES if name != "out-of-bag"])
 @settings(max_examples=8)
 @given(data=st.data())
 def test_random_certificates(theorem, data):
@@ -63,7 +67,7 @@ def test_random_certificates(theorem, data):
     weights = data.draw(st.lists(st.integers(0, 9), min_size=1, max_size=4).filter(any))
     rows = pick(1, 2, 40) if theorem == "binomial" else pick(900, 1, 2, 150)
     votes = table(pick("hard", "soft"), "abcd"[: pick(2, 1, 4)], weights, rows, pick(0, 2, 40))
-    slack = "0" if theorem in standalone.MARGIN else pick("0", "0.2")
+    slack = "0" if "margin" in RULES[theorem].witness else pick("0", "0.2")
     two_sided = {"binomial": slack == "0", "sharp": len(votes["classes"]) == 2}.get(theorem)
     options = {"slack": slack, "delta": pick("0.05", "0.999", "1e-9"), "lower": two_sided}
     witness = data.draw(witnesses(theorem))
@@ -123,8 +127,8 @@ def test_the_menu_of_sharp_has_1368_options_at_most():
 
 def on_the_menu(certificate, witness):
     try:
-        return standalone.witness_options(certificate, witness) == 1368
-    except standalone.Invalid:
+        return witness_options(certificate, witness) == 1368
+    except Invalid:
         return False
 
 

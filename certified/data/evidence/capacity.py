@@ -9,7 +9,7 @@ from certified.core.posterior import Weights
 from certified.core.statistics import Summary
 from certified.errors import InputError
 from certified.system.caller import option
-from certified.verifier.standalone import MAX_BYTES, MAX_MARKS
+from certified.verifier.form import MAX_BYTES, MAX_MARKS
 
 # The brackets, commas and quotes that the format spends on each part.
 _VOTER_MARKS = 15

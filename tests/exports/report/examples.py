@@ -9,7 +9,7 @@ import numpy as np
 
 from certified import Certificate, certify, certify_margins, certify_votes, verify
 from certified.exports import report
-from certified.verifier.standalone import HOLD_OUT, THEOREMS
+from certified.verifier.rules import RULES, held_out
 
 VOTES = Path(__file__).parents[2] / "data" / "votes"
 SCRIPT = "<script>document.title='ran'</script>"
@@ -65,11 +65,12 @@ def real_outputs():
 MAKERS = {
     **{
         theorem: voted(
-            "nobody" if theorem in HOLD_OUT else "weights",
+            "nobody" if RULES[theorem].conditions is held_out else "weights",
             method=theorem,
             draws=60 if theorem == "averaging-fixed" else None,
         )
-        for theorem in THEOREMS
+        for theorem in RULES
+        if theorem != "out-of-bag"
     },
     "hold-out-classes": voted("nobody", per_class=True, interval=True),
     "chernoff-classes": voted("nobody", method="chernoff", per_class=True),

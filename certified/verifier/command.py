@@ -1,0 +1,53 @@
+"""Check a certificate of a classifier's true error. Needs Python 3.11 and nothing else.
+
+    python -I -S verify.py CERTIFICATE [--evidence FILE]... [--model FILE] [--json]
+
+The exit status is 0 for valid, 1 for invalid or undecided, and 2 for a file that cannot be read.
+The verifier follows "Certificate format, version 1" and shares no code with the program that writes
+certificates. It never searches, and no float takes part in a decision.
+"""
+
+import argparse
+import io
+import json
+import os
+import sys
+from contextlib import redirect_stderr, redirect_stdout, suppress
+
+from .basics import TooCostly, Unreadable
+from .verdict import verify
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
+    parser.add_argument("certificate")
+    parser.add_argument("--evidence", metavar="FILE", nargs="+", action="extend", help="each shard")
+    parser.add_argument("--model", metavar="FILE", help="the saved model")
+    parser.add_argument("--label", default="label", help="the label column of a CSV file")
+    parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
+    parser.add_argument("--no-limit", action="store_true", help="however long it takes")
+    # Streams of our own fail here, where Python's would fail while it exits, with status 120.
+    encoding, complaints = getattr(sys.stdout, "encoding", None), io.StringIO()
+    try:
+        with (
+            open(1, "w", encoding=encoding, errors="backslashreplace", closefd=False) as output,
+            redirect_stdout(output),
+            redirect_stderr(complaints),
+        ):
+            given = parser.parse_args()
+            files, limited = given.evidence, not given.no_limit
+            verdict = verify(given.certificate, files, given.model, given.label, limited)
+            output.reconfigure(encoding="utf-8" if given.json else None, errors=output.errors)
+            print(json.dumps(verdict.to_dict(), indent=2) if given.json else verdict)
+    except (Unreadable, OSError, MemoryError) as error:
+        hint = "; --no-limit lifts it" if isinstance(error, TooCostly) else ""
+        complaints.write(f"error: {str(error) or 'out of memory'}{hint}\n")
+        return 2
+    finally:
+        with suppress(OSError):
+            os.write(2, complaints.getvalue().encode(errors="replace"))
+    return 0 if verdict.valid else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,116 @@
+"""The single file is the package, and runs on a bare Python."""
+
+import ast
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from certified import verifier
+from certified.verifier import verify
+from certified.verifier.bundle import PARTS, bundle
+from tests.verifier.examples import example, forged, write_evidence
+from tests.verifier.test_command import save
+
+PACKAGE = Path(verifier.__file__).parent
+STORED = sorted((Path(__file__).parents[1] / "certificates").glob("*.json"))
+SOURCES = {part: (PACKAGE / f"{part}.py").read_text("utf-8") for part in PARTS}
+
+
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    file = tmp_path_factory.mktemp("bundle") / "verify.py"
+    file.write_text(bundle(), "utf-8")
+
+    def run(*arguments, **streams):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+        command = [sys.executable, "-I", "-S", file, *arguments]
+        return subprocess.run(command, text=True, check=False, **streams)
+
+    return run
+
+
+def imports(source):
+    return [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Import | ast.ImportFrom)]
+
+
+def test_every_file_is_a_part_and_imports_only_earlier_parts_and_the_standard_library():
+    assert {path.stem for path in PACKAGE.glob("*.py")} == {*PARTS, "__init__", "bundle"}
+    for index, source in enumerate(SOURCES.values()):
+        for node in imports(source):
+            if getattr(node, "level", 0):
+                assert node.level == 1 and node.module in PARTS[:index]
+                assert not any(alias.asname for alias in node.names)
+            else:
+                module = getattr(node, "module", node.names[0].name)
+                assert module.partition(".")[0] in sys.stdlib_module_names
+
+
+def test_no_name_has_two_meanings():
+    meanings = set()
+    for part, source in SOURCES.items():
+        for node in ast.parse(source).body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                meanings.add((node.name, part))
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                home = getattr(node, "module", "")
+                meanings |= {(alias.asname or alias.name, home) for alias in node.names}
+            else:
+                names = [n for n in ast.walk(node) if isinstance(n, ast.Name)]
+                meanings |= {(n.id, part) for n in names if isinstance(n.ctx, ast.Store)}
+    counts = Counter(name for name, _ in meanings)
+    assert [name for name in counts if counts[name] > 1] == []
+
+
+def test_the_file_keeps_every_definition_and_comment_with_its_imports_on_top():
+    def code(source):
+        nodes = ast.parse(source).body[1:]
+        return [ast.dump(n) for n in nodes if not isinstance(n, ast.Import | ast.ImportFrom)]
+
+    text = bundle()
+    assert code(text) == [node for source in SOURCES.values() for node in code(source)]
+    lines = [line for source in SOURCES.values() for line in source.splitlines()]
+    assert {line for line in lines if "# " in line} <= set(text.splitlines())
+    assert len(imports(text.partition("# 1. ")[0])) == len(imports(text))
+
+
+def test_the_command_writes_the_same_file_in_every_process(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONHASHSEED", "1")
+    command = [sys.executable, "-m", "certified", "verify", "--standalone", "verify.py"]
+    subprocess.run(command, check=True)
+    assert Path("verify.py").read_bytes() == bundle().encode()
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+def test_the_verdict_is_the_packages(path, bare):
+    done = bare(path, "--json")
+    assert (done.returncode, json.loads(done.stdout)) == (0, verify(path).to_dict())
+
+
+def test_evidence_forgeries_and_bad_input(bare, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shards = write_evidence(Path(), "tandem")
+    valid = bare(save(example("tandem")), "--evidence", *shards, "--no-limit")
+    assert (valid.returncode, valid.stdout) == (0, f"{verify('c.json', shards)}\n")
+    assert bare(save(forged("tandem", {"claim.upper": "0"}))).returncode == 1
+    refused = bare(__file__)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert refused.stderr.startswith(f"error: {__file__} is not a certificate")
+    assert "Check a certificate" in bare("--help").stdout
+    assert "required: certificate" in bare().stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("arguments", "stream"),
+    [(["--help"], "stdout"), (STORED[:1], "stdout"), ([], "stderr"), (["absent"], "stderr")],
+)
+def test_a_full_disk_is_exit_2(arguments, stream, bare):
+    with Path("/dev/full").open("w") as full:
+        done = bare(*arguments, **{stream: full})
+    assert done.returncode == 2
+    assert done.stderr in (None, "error: [Errno 28] No space left on device\n")
