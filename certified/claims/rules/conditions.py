@@ -9,6 +9,13 @@ def never(reason: str) -> Condition:
     return lambda situation: Refusal(reason)
 
 
+def held_out(situation: Situation) -> Refusal | None:
+    if situation.seen_by == "nobody":
+        return None
+    reason = f"needs rows that nobody has seen, and the {situation.seen_by} saw these"
+    return Refusal(reason, "use sharp, or hold some rows out")
+
+
 def upper_only(situation: Situation) -> Refusal | None:
     if situation.side == "upper":
         return None

@@ -6,7 +6,7 @@ from functools import partial
 
 from flint import arb
 
-from certified.claims.rules.conditions import upper_only
+from certified.claims.rules.conditions import held_out, upper_only
 from certified.claims.rules.rule import Case, Condition, Refusal, Rule, Situation
 from certified.claims.rules.terms import Terms
 from certified.claims.study import Witness
@@ -15,13 +15,6 @@ from certified.core.theorems import binomial, chernoff, hoeffding
 from certified.core.theorems.theorem import Theorem
 
 FAMILY = "hold-out"
-
-
-def _held_out(situation: Situation) -> Refusal | None:
-    if situation.seen_by == "nobody":
-        return None
-    reason = f"needs rows that nobody has seen, and the {situation.seen_by} saw these"
-    return Refusal(reason, "use sharp, or hold some rows out")
 
 
 def _exact_count(situation: Situation) -> Refusal | None:
@@ -50,7 +43,7 @@ def _rule(
 
     return Rule(
         theorem,
-        (_held_out, sides),
+        (held_out, sides),
         lambda case, witness: at(case, case.delta),
         terms=terms,
         words=f"{words} the count of errors",

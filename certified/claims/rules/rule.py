@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from flint import arb
 
@@ -69,8 +69,8 @@ class Proof(NamedTuple):
     options: int
 
 
-def _of_numbers_only(case: Case, witness: Witness) -> arb:
-    raise AssumptionError("this theorem does not take a table")
+def _missing(case: Case, witness: Witness) -> NoReturn:
+    raise NotImplementedError("this rule lacks a value or terms for a table")
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,10 @@ class Rule:
 
     theorem: Theorem
     conditions: tuple[Condition, ...]
-    value: Callable[[Case, Witness], arb | Fraction] = _of_numbers_only
+    value: Callable[[Case, Witness], arb | Fraction] = _missing
     search: Callable[[Case], Witness] = lambda case: {}
     price: Callable[[Witness], int] = lambda witness: 1
-    terms: Callable[[Case, Witness], Terms] | None = None
+    terms: Callable[[Case, Witness], Terms] = _missing
     words: str = ""
     family: str = ""
     parameters: int = 0

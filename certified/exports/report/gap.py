@@ -61,12 +61,10 @@ def steps(certificate: Contents) -> list[Step]:
 def totals(certificate: Contents) -> Iterator[Total]:
     """The last value is the theorem's own, before it is capped at 1."""
     entry = _deciding_entry(certificate)
-    study, model, terms = certificate.study, certificate.model, RULES[entry.rule].terms
+    study, model = certificate.study, certificate.model
     delta, share = study.delta, entry.share.exact
-    if terms is None:
-        return
     case = case_of(study, certificate.sample, model.posterior, model.slack.exact, OVERALL, share)
-    parts = terms(case, entry.witness)
+    parts = RULES[entry.rule].terms(case, entry.witness)
     yield from parts.lasting
     yield Total(
         "A finite sample",
