@@ -10,7 +10,6 @@ from typing import Annotated, Any, get_type_hints, is_typeddict
 
 import typer
 
-from certified.claims.options import Option, declared
 from certified.cli.percentages import without_percent
 from certified.data.readers import ReadOptions
 from certified.errors import InputError
@@ -114,13 +113,16 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 def _members(group: Any) -> list[inspect.Parameter]:
     make = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
     if is_typeddict(group):
+        # It loads every rule, which a command without these options need not wait for.
+        from certified.claims.options import declared
+
         options = declared(group).items()
         return [make(n, default=o.default, annotation=_annotation(n, o)) for n, o in options]
     hints = get_type_hints(group, include_extras=True)
     return [make(f.name, default=f.default, annotation=hints[f.name]) for f in fields(group)]
 
 
-def _annotation(name: str, option: Option) -> Any:
+def _annotation(name: str, option: Any) -> Any:
     flag = f"--{name.replace('_', '-')}"
     exact = (lambda text: without_percent(text, flag)) if name == "delta" else None
     details = _flag(option.panel, option.metavar, option.help, flag, callback=exact)

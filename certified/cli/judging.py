@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from certified.claims.version_1 import Json, decode
 from certified.cli.flags import AllowPickle
 from certified.data.readers import ReadOptions, tidy_copy
 from certified.data.readers.source import copy_pipe, is_pipe
@@ -14,6 +13,7 @@ from certified.data.readers.tables import is_json_object
 from certified.errors import InputError
 from certified.system.signals import scratch_folder
 from certified.verifier import Verdict, verify
+from certified.verifier.basics import Json
 from certified.verifier.tables import HEAD
 
 _EVIDENCE = (
@@ -94,6 +94,8 @@ def _with_tables(
             if all(map(_is_canonical, files)):
                 raise
 
+    from certified.claims.version_1 import decode
+
     reading = replace(reading, real=decode(document).sample.is_real_valued)
     plain = [file if _is_canonical(file) else copies.of(file) for file in files]
     notes = []
@@ -123,7 +125,7 @@ def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: 
     if len(given.evidence or ()) > 1:
         raise InputError("with --model, --evidence takes one file of features and labels")
     verdict = verify(document, model=model, no_limit=given.no_limit)
-    if verdict.status == "invalid" or not verdict.checked or not decode(document).model.source:
+    if verdict.status == "invalid" or not verdict.checked:
         return verdict
 
     from certified.cli.verify_model import with_loaded_model

@@ -29,7 +29,9 @@ def with_loaded_model(
     """`of_bytes` is valid for the very file that was certified, and undecided for another."""
     certificate, same_file = decode(document), of_bytes.valid
     source = certificate.model.source
-    if source is None or not (same_file or source.digest):
+    if source is None:
+        return of_bytes
+    if not (same_file or source.digest):
         raise InputError("the certificate has no digest of the model's content to compare with")
     try:
         loaded = fitted(load_model(read_bytes(model), model, allow_pickle))

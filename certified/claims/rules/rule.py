@@ -16,7 +16,7 @@ from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import AssumptionError, CertifiedError
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Situation:
     """What decides whether a rule applies. The defaults stand for what is not known yet.
 
@@ -36,7 +36,7 @@ class Situation:
     rounded_down: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Case(Situation):
     """One claim's statistic, and its share of δ before the witness is paid for.
 
@@ -73,7 +73,7 @@ def _missing(case: Case, witness: Witness) -> NoReturn:
     raise NotImplementedError("this rule lacks a value or terms for a table")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """`value` decides. `search` and `search_inputs` are untrusted, and `terms` only explains.
 
