@@ -53,8 +53,11 @@ _WHO = (
     "Required: who saw these rows. nobody: they were held out. weights: the voters were fixed "
     "beforehand, and every candidate has a column. model: the voters were grown on them."
 )
-_METHOD = f"One of {', '.join(METHODS)}. Default: binomial for nobody, otherwise sharp."
-_FIT = "Fit new weights, by AdaBoost or by minimising the bound."
+_METHOD = (
+    f"The theorem, if it applies: {', '.join(METHODS)}. Default: binomial for nobody, out-of-bag "
+    "for a bagged forest on its training rows, and otherwise sharp."
+)
+_FIT = "Fit new weights: boost runs AdaBoost over the voters, and bound minimises the bound."
 _ROUNDS = f"Rounds of AdaBoost. Default: {DEFAULT_ROUNDS}."
 _Count = int | None
 
@@ -73,8 +76,8 @@ class Bounding(TypedDict, total=False):
 
 
 class Claiming(Declaration, Bounding, total=False):
-    per_class: Annotated[bool, Option("Also bound each class's error.", "", bool, False)]
-    interval: Annotated[bool, Option("Also bound from below, with δ/2 a side.", "", bool, False)]
+    per_class: Annotated[bool, Option("Also bound each class, sharing δ.", "", bool, False)]
+    interval: Annotated[bool, Option("Also bound from below, sharing δ.", "", bool, False)]
 
 
 class Options(Claiming, total=False):
@@ -93,13 +96,17 @@ _DEFAULTS = {name: option.default for name, option in declared(Options).items()}
 def spelt_out(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Show a function's `**options` in its signature and its help, and refuse any others."""
     *own, rest = inspect.signature(function).parameters.values()
-    options = declared(get_args(rest.annotation)[0])
-    added = [inspect.Parameter(n, rest.KEYWORD_ONLY, default=o.default) for n, o in options.items()]
+    options = declared(group := get_args(rest.annotation)[0])
+    added = [
+        inspect.Parameter(name, rest.KEYWORD_ONLY, default=options[name].default, annotation=hint)
+        for name, hint in get_type_hints(group).items()
+    ]
     signature = inspect.signature(function).replace(parameters=[*own, *added])
 
     @wraps(function)
     def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
-        signature.bind(*arguments, **named)
+        for name in named.keys() - signature.parameters.keys():
+            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
         return function(*arguments, **named)
 
     lines = (f"{name}: {option.help}" for name, option in options.items())

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from types import MappingProxyType
 from typing import Any
 
 from certified.claims.contents import Contents, Event, Model, Sample, Source, Spelled, Voter
@@ -66,6 +67,12 @@ def decode(document: Json) -> Contents:
         rule: MeanLoss(mean["rows"], Spelled(mean["loss"]).exact)
         for rule, mean in evidence.get("out_of_bag", {}).items()
     }
+    bounds = {
+        Claim(part.get("class"), side): Spelled(part[side])
+        for part in (claim, *claim.get("per_class", ()))
+        for side in ("upper", "lower")
+        if side in part
+    }
     return Contents(
         replace(study, interval="lower" in claim, draws=declared.get("draws")),
         document["theorem"],
@@ -76,24 +83,25 @@ def decode(document: Json) -> Contents:
             evidence["rows"],
             tuple(evidence["digests"]),
             tuple(map(decode_group, evidence.get("groups", ()))),
-            losses,
+            MappingProxyType(losses),
         ),
         tuple(
             Event(
                 Claim(line["class"], line["side"]),
                 line["theorem"],
-                witness=line["witness"],
+                witness=MappingProxyType(dict(line["witness"])),
                 **{name: Spelled(line[name]) for name in (*_NUMBERS, "bound")},
             )
             for line in document["ledger"]
         ),
-        {
-            Claim(part.get("class"), side): Spelled(part[side])
-            for part in (claim, *claim.get("per_class", ()))
-            for side in ("upper", "lower")
-            if side in part
-        },
+        MappingProxyType(bounds),
     )
+
+
+def made_vacuous(document: Json) -> Json:
+    """The same upper claim on all rows, with every bound at 1 and all else as it is."""
+    ledger = [line | {"bound": "1"} for line in document["ledger"]]
+    return document | {"claim": document["claim"] | {"upper": "1"}, "ledger": ledger}
 
 
 def laid_out(value: Any, indent: str = "") -> str:

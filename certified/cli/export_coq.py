@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from certified.claims.version_1 import decode
 from certified.exports.coq.claims import claim_of
 from certified.exports.coq.effort import slowness_warning
 from certified.exports.coq.folder import write_folder
@@ -25,7 +24,7 @@ def command(
     It covers hold-out certificates, and the sharp bound on a two-class vote. Exporting needs no
     Coq, and proves nothing: the bound is checked by `make`.
     """
-    claim = claim_of(decode(read_certificate(certificate)))
+    claim = claim_of(read_certificate(certificate))
     write_folder(claim, output)
     if warning := slowness_warning(claim):
         print(f"warning: {warning}.", file=sys.stderr)

@@ -17,8 +17,10 @@ from certified.verifier.verdict import verify
 
 def issue(measured: Measurement, study: Study) -> Certificate:
     vote, sample = measured.posterior, measured.stated_sample(study)
-    rule = rule_for(study, posterior=vote, slack=measured.slack, **facts_of(sample))
     voters = len(vote.masses) if isinstance(vote, Posterior) else 0
+    # A fitted model's posterior has its margins worked out by us, and from below.
+    known = facts_of(sample) | {"rounded_down": not voters and measured.source is not None}
+    rule = rule_for(study, posterior=vote, slack=measured.slack, **known)
     check_size(sample.groups, voters, len(sample.classes), len(study.sides), rule.parameters)
     events = tuple(prove_claims(rule, study, measured))
     bounds: dict[Claim, Spelled] = {}

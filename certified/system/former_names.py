@@ -5,17 +5,22 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-# For each such module, the classes that have left it and where they are now.
+# For each such module, the classes and functions that have left it and where they are now.
 _MOVED = {
+    "api": dict.fromkeys(("certify_margins", "certify_votes"), "pipeline.api"),
     "certificate.certificate": {"Certificate": "pipeline.certificate"},
+    "comparison.api": {"compare": "pipeline.comparison.api"},
     "comparison.result": {"Comparison": "pipeline.comparison.result"},
     "estimator.classifier": {"CertifiedVoteClassifier": "models.estimator.classifier"},
     "evidence.coding": {"Coding": "data.evidence.summary"},
     "evidence.summary": {"Evidence": "data.evidence.summary", "Summary": "core.statistics"},
     "evidence.weights": dict.fromkeys(("Prior", "Weights"), "core.posterior"),
     "exact.bound": dict.fromkeys(("Bound", "_LowerEnd", "_UpperEnd"), "core.exact.bound"),
-    "fitting": {"FittedWeights": "pipeline.fitting"},
-    "planning": {"Plan": "claims.planning"},
+    "fitting": dict.fromkeys(("FittedWeights", "fit_weights"), "pipeline.fitting"),
+    "gaussian": {"gaussian_kl": "data.gaussian_kl"},
+    "kl_floats": {"kl_upper": "claims.kl_floats"},
+    "planning": dict.fromkeys(("Plan", "plan"), "claims.planning"),
+    "shards.api": dict.fromkeys(("certify_shards", "summarize"), "pipeline.shards.api"),
     "shards.shard": {"Shard": "pipeline.shards.shard"},
     "verifier.standalone": {"Verdict": "verifier.verdict"},
 }

@@ -11,7 +11,6 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from certified import Certificate
 from certified.exports.coq.claims import VoteClaim, Voter, claim_of
 from certified.exports.coq.source import certificate_source
 from certified.system.files import proofs_folder
@@ -25,7 +24,7 @@ def certify(table, *flags):
     with tempfile.TemporaryDirectory() as folder:
         command += ["--json", *flags]
         done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return claim_of(Certificate.load(json.loads(done.stdout)))
+    return claim_of(json.loads(done.stdout))
 
 
 def coq_seconds(claim):

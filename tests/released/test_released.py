@@ -1,5 +1,6 @@
 """What users kept from the first release means the same today, wherever its classes now live."""
 
+import inspect
 import json
 import pickle
 from pathlib import Path
@@ -65,3 +66,30 @@ def test_the_same_call_writes_the_same_bytes(name, options):
     votes, labels = table[:, ~is_label], table[:, is_label].ravel()
     again = certified.certify_votes(votes, labels, [3, 0, 2, 2], method=name, **options)
     assert again.to_json().encode() == (CERTIFICATES / f"{name}.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        *("api.certify_votes", "api.certify_margins", "comparison.api.compare", "planning.plan"),
+        *("shards.api.summarize", "shards.api.certify_shards", "fitting.fit_weights"),
+        *("kl_floats.kl_upper", "gaussian.gaussian_kl", "models.certify", "verifier.verify"),
+    ],
+)
+def test_a_pickled_function_is_still_found(place):
+    module, _, name = place.rpartition(".")
+    function = pickle.loads(f"ccertified.{module}\n{name}\n.".encode())
+    assert function is getattr(certified, name) is pickle.loads(pickle.dumps(function))
+
+
+def test_a_certificate_cannot_be_changed_in_place():
+    certificate = certified.Certificate.load(CERTIFICATES / "out-of-bag.json")
+    for part in (certificate.bounds, certificate.events[0].witness, certificate.sample.out_of_bag):
+        with pytest.raises(TypeError):
+            part["any"] = "0"
+
+
+def test_the_options_are_in_each_signature_and_no_others_are_taken():
+    assert inspect.signature(certified.certify_shards).parameters["delta"].default == "0.05"
+    with pytest.raises(TypeError, match=r"certify_margins.. got an unexpected .* 'per_class'"):
+        certified.certify_margins([1], 0, per_class=True)

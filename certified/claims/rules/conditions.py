@@ -37,9 +37,10 @@ def prior_fixed_beforehand(situation: Situation) -> Refusal | None:
     if situation.seen_by != "model" or not has_uniform_prior(situation):
         return None
     return Refusal(
-        "does not apply: these voters were grown on these rows, so a uniform prior over the "
-        f"columns was not fixed beforehand. Give {option('prior')} with each voter's mass among "
-        "all voters that could have been grown, certify the fitted model with "
+        "does not apply, nor does any other bound on a vote: these voters were grown on these "
+        "rows, so a uniform prior over the columns was not fixed beforehand. Give "
+        f"{option('prior')} with each voter's mass among all voters that could have been grown, "
+        "certify the fitted model with "
         f"{worded(command='--model', python='certify()')}, or hold some rows out"
     )
 

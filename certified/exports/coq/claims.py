@@ -1,10 +1,10 @@
 """The part of a certificate that Coq needs, and the refusal of what it does not cover."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from certified.claims import version_1
-from certified.claims.contents import Contents, Spelled
+from certified.claims.contents import Contents
 from certified.claims.rules import RULES, hold_out
 from certified.core.exact.rounding import exact_text
 from certified.errors import AssumptionError, InputError
@@ -42,14 +42,20 @@ class VoteClaim:
 Claim = HoldOutClaim | VoteClaim
 
 
-def claim_of(certificate: Contents) -> Claim:
+def claim_of(document: version_1.Json) -> Claim:
+    """Of a document whose form has been checked."""
+    certificate = version_1.decode(document)
     if gap := _uncovered(certificate):
         raise AssumptionError(
             f"the Coq development does not cover {gap}. It covers upper bounds on the overall"
             " error, from a hold-out set or from the sharp bound on a two-class vote;"
             " `certified verify` checks the rest"
         )
-    _require_consistent(certificate)
+    if not 0 <= (upper := certificate.upper).exact <= 1:
+        raise InputError(f"the certificate is not valid: claim.upper is {upper}, outside [0, 1]")
+    # Verify all but the bound, which is left to Coq: a bound of 1 needs no arithmetic.
+    if not (verdict := verify(version_1.made_vacuous(document))):
+        raise InputError(f"the certificate is not valid: {verdict.reason}")
     model, (group,) = certificate.model, certificate.sample.groups
     stated = group.rows, exact_text(certificate.study.delta), str(certificate.upper)
     if certificate.rule != "sharp":
@@ -73,14 +79,3 @@ def _uncovered(certificate: Contents) -> str | None:
     if certificate.study.per_class:
         return "per-class claims"
     return "lower bounds" if certificate.study.interval else None
-
-
-def _require_consistent(certificate: Contents) -> None:
-    """Verify all but the bound, which is left to Coq: a bound of 1 needs no arithmetic."""
-    upper, one = certificate.upper, Spelled(1)
-    if not 0 <= upper.exact <= 1:
-        raise InputError(f"the certificate is not valid: claim.upper is {upper}, outside [0, 1]")
-    events = tuple(replace(event, bound=one) for event in certificate.events)
-    vacuous = replace(certificate, events=events, bounds=dict.fromkeys(certificate.bounds, one))
-    if not (verdict := verify(version_1.encode(vacuous))):
-        raise InputError(f"the certificate is not valid: {verdict.reason}")

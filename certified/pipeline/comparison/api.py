@@ -79,11 +79,11 @@ def compare_certificate(
         raise InputError(
             f"the certificate says that its rows were seen by {study.seen_by}, not {seen_by}"
         )
+    if not (verdict := verify(certificate)):
+        raise InputError(f"the certificate is {verdict.status}: {verdict.reason}")
     if sample.out_of_bag:
         raise AssumptionError(
             "an out-of-bag certificate holds no margins, so no other bound applies to it"
         )
     study = comparison_study(study.seen_by, study.delta if delta is None else delta, study.draws)
-    if not (verdict := verify(certificate)):
-        raise InputError(f"the certificate is {verdict.status}: {verdict.reason}")
     return survey(case_of(study, sample, model.posterior, model.slack.exact, OVERALL, Fraction(1)))

@@ -1,4 +1,4 @@
-"""Trying each bound of the catalogue on one event."""
+"""Trying every rule on one case."""
 
 from certified.claims.rules import RULES
 from certified.claims.rules.rule import Case

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from certified import Certificate, InputError
+from certified import InputError
 from certified.exports.coq import effort, folder
 from certified.exports.coq.claims import HoldOutClaim, Voter, claim_of
 from certified.exports.coq.source import certificate_source
@@ -15,7 +15,7 @@ from certified.system.files import proofs_folder
 from tests.exports.coq.examples import STORED, save, stored, with_bound
 
 DEVELOPMENT = proofs_folder() / "coq"
-VOTE = claim_of(Certificate.load(stored("sharp-code")))
+VOTE = claim_of(stored("sharp-code"))
 
 
 def pairs(source, name):
@@ -150,3 +150,10 @@ def test_every_statement_is_proved_audited_and_has_an_example():
     for name in re.findall(r"Theorem (\w+)", theorems):
         assert f"Theorems.{name}," in audit
         assert re.search(rf"\b{name}\b", examples)
+
+
+def test_the_file_itself_is_verified_and_not_what_is_read_of_it():
+    document = stored("sharp-code")
+    document["model"]["kind"] = "posterior"
+    with pytest.raises(InputError, match="not valid"):
+        claim_of(document)

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import certified
-from certified import Certificate
 from certified.exports.coq.claims import claim_of
 from certified.exports.coq.source import certificate_source
 from certified.system.files import proofs_folder
@@ -45,7 +44,7 @@ def development(tmp_path_factory):
 
 def coq_accepts(development, certificate):
     """Check a certificate's own file against the built development."""
-    source = certificate_source(claim_of(Certificate.load(certificate)))
+    source = certificate_source(claim_of(certificate))
     Path("Certificate.v").write_text(source, encoding="utf-8")
     code, log = shell(".", "coqc", "-q", "-Q", development, "Certified", "Certificate.v")
     assert code == 0 or ARITHMETIC_FAILS in log, log
