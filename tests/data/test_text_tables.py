@@ -147,6 +147,28 @@ def test_a_skipped_title_is_announced(tmp_path, caplog):
     assert "skipped the title on lines 1 to 3" in caplog.text
 
 
+@pytest.mark.parametrize("plain_rows", [3, 20000])
+@pytest.mark.parametrize("word", ["é", "½", "œ’", "Größe"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+)
+def test_an_encoding_is_found_from_one_word(
+    tmp_path, monkeypatch, caplog, encoding, word, plain_rows
+):
+    monkeypatch.setattr(text, "PIECE_CHARACTERS", 500)
+    content = "a,label\n" + "0,1\n" * plain_rows + f"{word},{word}"
+    assert read_rows(saved(tmp_path, content.encode(encoding)))[-1] == [word, word]
+    assert caplog.text.count("Windows-1252") == (encoding == "cp1252")
+
+
+def test_bytes_that_do_not_fit_the_encoding_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "PIECE_CHARACTERS", 500)
+    joined = ("a,label\n" + "é,é\n" * 30000).encode() + "é,é\n".encode("cp1252")
+    for content in (joined, "a,label\n、,、\n".encode("shift_jis")):
+        with pytest.raises(InputError, match=r"is not valid .* --encoding"):
+            read_rows(saved(tmp_path, content))
+
+
 def test_encodings(tmp_path, caplog):
     content = "a,label\n" + "x,x\n" * 2000 + "été,€\n"
     assert read_rows(saved(tmp_path, content.encode("cp1252")))[-1] == ["été", "€"]

@@ -131,7 +131,7 @@ def _text_arguments(table: LabelledGrid, grid: Delimited, header: Row) -> Argume
     layout, arguments = table.layout, Arguments()
     if grid.delimiter != ",":
         arguments["sep"] = r"\s+" if grid.delimiter == " " else grid.delimiter
-    if grid.text.encoding not in (None, "utf-8"):
+    if grid.text.encoding != "utf-8":
         arguments["encoding"] = grid.text.encoding
     has_row_names = layout.header[0] == "" and header.cells[0] != ""
     if has_row_names or (grid.delimiter == " " and header.cells[0] == "#"):
@@ -150,14 +150,7 @@ def _text_arguments(table: LabelledGrid, grid: Delimited, header: Row) -> Argume
 def _read_text(source: Source, table: LabelledGrid, arguments: Arguments, labels: list[str]) -> Any:
     def read(**more: Any) -> Any:
         with source.open_expanded() as stream, _calling(table.name, "read_csv") as read_csv:
-            try:
-                return read_csv(stream, **arguments, **more)
-            except UnicodeDecodeError as error:
-                if "encoding" in arguments:
-                    raise ValueError(error) from error
-        # Our own reader has said that it takes such a file for Windows-1252.
-        arguments["encoding"] = "cp1252"
-        return read(**more)
+            return read_csv(stream, **arguments, **more)
 
     frame = read()
     if arguments:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from certified.data.readers import limits
-from certified.errors import CertifiedError, InputError
+from certified.errors import InputError
 from certified.system.caller import is_command
 from certified.system.files import PathLike
 from certified.system.signals import scratch_folder
@@ -42,7 +42,7 @@ class Source:
     def __init__(self, path: PathLike) -> None:
         self.name = os.fspath(path)
         self._path = Path(path).absolute()
-        with self._errors():
+        with read_errors(self.name):
             if is_pipe(path):
                 self.name = "standard input" if is_standard_input(path) else self.name
                 scratch = ExitStack()
@@ -58,7 +58,7 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The file as it is stored. Failures to read inside the block become InputError."""
-        with self._errors(), self._path.open("rb") as stream:
+        with read_errors(self.name), self._path.open("rb") as stream:
             self._check_unchanged(stream)
             yield stream
             self._check_unchanged(stream)
@@ -79,18 +79,6 @@ class Source:
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise InputError(f"cannot read {self.name}: its zip method is not deflate")
             yield archive
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except CertifiedError:
-            raise
-        except (*_DAMAGE, NotImplementedError, UnicodeDecodeError) as error:
-            detail = f" ({error})" if str(error) else ""
-            raise InputError(f"{self.name} is damaged or cut short{detail}") from error
-        except OSError as error:
-            raise InputError(f"cannot read {self.name}: {error.strerror or error}") from error
 
     def _check_unchanged(self, stream: IO[bytes]) -> None:
         if _state(os.fstat(stream.fileno())) != self._state:
@@ -125,6 +113,18 @@ class Source:
             f"cannot read {self.name}: it is a zip archive, but neither NPZ nor xlsx; "
             "unpack it, or save it as xlsx or CSV"
         )
+
+
+@contextmanager
+def read_errors(name: str) -> Iterator[None]:
+    """Turn the block's failures to read the file `name` into InputError."""
+    try:
+        yield
+    except (*_DAMAGE, NotImplementedError, UnicodeDecodeError) as error:
+        detail = f" ({error})" if str(error) else ""
+        raise InputError(f"{name} is damaged or cut short{detail}") from error
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror or error}") from error
 
 
 def is_standard_input(path: PathLike) -> bool:

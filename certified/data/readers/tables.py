@@ -9,15 +9,13 @@ from certified.data.readers.labelled import LabelledGrid
 from certified.data.readers.npz import npz_table
 from certified.data.readers.options import DEFAULTS, ReadOptions
 from certified.data.readers.parquet import LabelledParquet
-from certified.data.readers.source import Source
+from certified.data.readers.source import Source, read_errors
 from certified.errors import InputError
 from certified.system.files import PathLike
 
 TABLE_FORMATS = "CSV, Parquet, xlsx or NPZ"
 
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*(\{\s*"|\[|-?[\d.]+\s*,))')
-# Byte-order marks, the zero bytes of UTF-16, and white space.
-_PADDING = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _START_BYTES = 2**20
 
 
@@ -52,8 +50,7 @@ def table_source(path: PathLike) -> Source:
 def json_kind(source: Source) -> str | None:
     """What the start of the file shows it to be: "JSON", "JSON Lines" or neither."""
     with source.open_expanded() as stream:
-        start = stream.read(_START_BYTES)
-    text = start.decode(json.detect_encoding(start), "replace")
+        text = _as_json_text(stream.read(_START_BYTES))
     if not _JSON.match(text):
         return None
     first, _, rest = text.strip().partition("\n")
@@ -66,11 +63,14 @@ def json_kind(source: Source) -> str | None:
 
 def is_json_object(file: Path) -> bool:
     """A pipe can be read only once, so it is left to the reader of tables."""
-    try:
+    with read_errors(str(file)):
         if not file.is_file():
             return False
         with file.open("rb") as stream:
-            opens = stream.read(256).lstrip(_PADDING).startswith(b"{")
-        return opens and json_kind(Source(file)) != "JSON Lines"
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror or error}") from error
+            opens = _as_json_text(stream.read(256)).lstrip("\ufeff \t\r\n").startswith("{")
+    return opens and json_kind(Source(file)) != "JSON Lines"
+
+
+def _as_json_text(start: bytes) -> str:
+    """As `json.loads` would decode it."""
+    return start.decode(json.detect_encoding(start), "replace")

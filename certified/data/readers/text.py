@@ -1,6 +1,5 @@
 """Decoding a text file into pieces of whole lines."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -12,49 +11,35 @@ from certified.errors import InputError
 
 PIECE_CHARACTERS = 2**19
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_ENCODINGS = (*_MARKED, "utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _FILLED_LINE = re.compile(r"\w[^\n]*")
-_UNDECODED = re.compile("[\udc80-\udcff]")
-# The five bytes that Windows-1252 leaves undefined stay distinct, as control characters.
-_WINDOWS = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)
-}
 
 
 class Text:
-    """A byte-order mark names the encoding; else `encoding` does; else it is found."""
+    """A byte-order mark names the encoding; else `encoding` does; else chardet does."""
 
     def __init__(self, source: Source, encoding: str | None) -> None:
-        self.name = source.name
-        self._source = source
-        with source.open_expanded() as stream:
-            start = stream.read(4096)
-        marked = next((name for mark, name in _MARKS if start.startswith(mark)), None)
-        self.encoding = marked or encoding or _unmarked_utf16(start)
-        self._noted = False
+        self.name, self._source = source.name, source
+        found = _encoding_of(source)
+        self.encoding = (found if found in _MARKED else encoding or found).removesuffix("-sig")
+        if found == "cp1252" and not encoding:
+            note(f"{self.name} is not UTF-8, and is read as Windows-1252; --encoding names another")
 
     def pieces(self) -> Iterator[str]:
         """Each ends in a line feed, which stands for every kind of line end."""
-        errors = "strict" if self.encoding else "surrogateescape"
         with self._source.open_expanded() as binary:
-            stream = io.TextIOWrapper(binary, self.encoding or "utf-8", errors)
+            stream = io.TextIOWrapper(binary, self.encoding)
             try:
                 first = self._next_piece(stream).lstrip("\ufeff")
                 if "\0" in first:
-                    raise InputError(
-                        f"{self.name} is not text, NPZ, Parquet or xlsx: it holds NUL bytes. "
-                        "If it is text, name its encoding with --encoding"
-                    )
+                    raise self._binary()
                 yield first
                 while piece := self._next_piece(stream):
                     yield piece
             except UnicodeError as error:
+                if self.encoding == "utf-8" and b"\0" in getattr(error, "object", b""):
+                    raise self._binary() from None
                 raise InputError(
                     f"{self.name} is not valid {self.encoding} text "
                     f"({getattr(error, 'reason', error)}); name its encoding with --encoding"
@@ -71,22 +56,28 @@ class Text:
                 break
         return count
 
+    def _binary(self) -> InputError:
+        return InputError(
+            f"{self.name} is not text, NPZ, Parquet or xlsx: it holds NUL bytes. "
+            "If it is text, name its encoding with --encoding"
+        )
+
     def _next_piece(self, stream: io.TextIOBase) -> str:
         piece = stream.read(PIECE_CHARACTERS)
         if piece and not piece.endswith("\n"):
             rest = stream.readline(limits.LINE_CHARACTERS + 1)
             limits.check(self.name, len(rest), limits.LINE_CHARACTERS, "characters in a line")
             piece += rest if rest.endswith("\n") else rest + "\n"
-        if piece.isascii() or "\0" in piece or not _UNDECODED.search(piece):
-            return piece
-        if not self._noted:
-            note(f"{self.name} is not UTF-8, and is read as Windows-1252; --encoding names another")
-            self._noted = True
-        return piece.translate(_WINDOWS)
+        return piece
 
 
-def _unmarked_utf16(start: bytes) -> str | None:
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) <= len(start) / 4 or min(even, odd) > len(start) / 16:
-        return None
-    return "utf-16-be" if even > odd else "utf-16-le"
+def _encoding_of(source: Source) -> str:
+    """Plain ASCII shows nothing, so chardet is given the first lines that hold more."""
+    with source.open_expanded() as stream:
+        while lines := stream.read(2**16) + stream.readline(limits.LINE_CHARACTERS):
+            if not lines.isascii() or b"\0" in lines:
+                from chardet import detect
+
+                found = detect(lines, include_encodings=_ENCODINGS, compat_names=False)
+                return found["encoding"] or "utf-8"
+    return "utf-8"

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,19 @@ from certified.claims.version_1 import decode_group, encode_group
 from certified.core.exact.numbers import shown, to_fraction
 from certified.core.exact.rounding import exact_text
 from certified.core.posterior import Prior
-from certified.core.statistics import GRID, Histogram, Summary
+from certified.core.statistics import Summary
 from certified.data.evidence.canonical import json_digest
 from certified.data.evidence.classes import read_classes
 from certified.data.evidence.summarise import read_slack
 from certified.data.evidence.summary import Coding, Evidence
 from certified.data.evidence.weights import read_prior, read_weights
 from certified.data.readers import limits
+from certified.data.readers.source import read_errors
 from certified.data.readers.tables import TABLE_FORMATS
 from certified.errors import InputError
 from certified.system.files import PathLike, write_atomically
+from certified.verifier.basics import Invalid
+from certified.verifier.summary import check_group
 
 FORMAT = "certified-summary"
 VERSION = 1
@@ -77,11 +81,8 @@ class Shard:
 
 
 def _read_json(name: str) -> object:
-    try:
-        with Path(name).open("rb") as stream:
-            content = stream.read(limits.JSON_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror or error}") from error
+    with read_errors(name), Path(name).open("rb") as stream:
+        content = stream.read(limits.JSON_BYTES + 1)
     limits.check(name, len(content), limits.JSON_BYTES, "bytes for a summary")
     try:
         return json.loads(content)
@@ -131,33 +132,15 @@ def _shard(fields: dict[str, Any]) -> Shard:
 
 
 def _adds_up(group: Summary, evidence: Evidence) -> bool:
-    rows, errors, classes = group.rows, group.errors, len(evidence.coding.classes)
-    edge = int(GRID * evidence.slack)
-    if type(rows) is not int or type(errors) is not int or not 0 <= errors <= rows or rows < 1:
+    """The verifier's check of a certificate's group, which takes the numbers to be integers."""
+    pairs = chain([(group.rows, group.errors)], group.margins, group.wrong or (), group.leads or ())
+    if not all(type(first) is type(second) is int for first, second in pairs):
         return False
-    if not _is_histogram(group.margins, rows):
+    try:
+        check_group(encode_group(group), len(evidence.coding.classes), evidence.slack, "group")
+    except Invalid:
         return False
-    if group.wrong is None or group.leads is None:
-        below = sum(count for index, count in group.margins if index < edge)
-        fits = below <= errors <= below + dict(group.margins).get(edge, 0)
-        return fits and classes <= 2 and group.wrong is group.leads
-    margins = dict(group.margins)
-    return (
-        classes > 2
-        and _is_histogram(group.wrong, errors)
-        and _is_histogram(group.leads, (classes - 1) * (rows - errors))
-        and all(index <= edge and count <= margins.get(index, 0) for index, count in group.wrong)
-        and all(index >= edge for index, _ in group.leads)
-    )
-
-
-def _is_histogram(histogram: Histogram, total: int) -> bool:
-    bins = [index for index, _ in histogram]
-    return (
-        all(type(index) is type(count) is int and count > 0 for index, count in histogram)
-        and bins == sorted({index for index in bins if abs(index) <= GRID})
-        and sum(count for _, count in histogram) == total
-    )
+    return True
 
 
 def _require(condition: bool, problem: str) -> None:
