@@ -11,12 +11,7 @@ import typer
 from certified.claims.version_1 import decode
 from certified.cli.console import print_for_programs
 from certified.errors import InputError
-from certified.exports.metadata import (
-    DEFAULT_TASK,
-    in_toto_statement,
-    model_index,
-    require_valid,
-)
+from certified.exports.metadata import DEFAULT_TASK, in_toto_statement, model_index, require_valid
 from certified.system.files import check_output, write_atomically
 from certified.verifier import read_certificate, verify
 

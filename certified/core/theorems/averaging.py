@@ -9,19 +9,9 @@ from fractions import Fraction
 from flint import arb
 
 from certified.core.exact.balls import Real, ball, square_root
-from certified.core.theorems.inputs import (
-    DELTA,
-    DRAWS,
-    KL,
-    MARGIN,
-    MARGIN_RISK,
-    SAMPLES,
-)
+from certified.core.theorems.inputs import DELTA, DRAWS, KL, MARGIN, MARGIN_RISK, SAMPLES
 from certified.core.theorems.langford_seeger import LANGFORD_SEEGER, budget, langford_seeger
-from certified.core.theorems.theorem import (
-    VOTE_ERROR,
-    Theorem,
-)
+from certified.core.theorems.theorem import VOTE_ERROR, Theorem
 
 # What every form of the averaging bound rests on, whichever tails it uses.
 AVERAGING_LEMMAS = (

@@ -10,20 +10,9 @@ from flint import arb
 from certified.core.exact.balls import Real, ball
 from certified.core.inequalities.binomial import lower_tail, upper_tail
 from certified.core.theorems.averaging import AVERAGING_LEMMAS, options
-from certified.core.theorems.inputs import (
-    DELTA,
-    DRAWS,
-    KL,
-    MARGIN,
-    MARGIN_RISK,
-    SAMPLES,
-    THRESHOLD,
-)
+from certified.core.theorems.inputs import DELTA, DRAWS, KL, MARGIN, MARGIN_RISK, SAMPLES, THRESHOLD
 from certified.core.theorems.langford_seeger import langford_seeger
-from certified.core.theorems.theorem import (
-    VOTE_ERROR,
-    Theorem,
-)
+from certified.core.theorems.theorem import VOTE_ERROR, Theorem
 
 
 def averaging_binomial(

@@ -6,15 +6,8 @@ The tail includes the observed count k. The paper's sum stops short of it, which
 from dataclasses import replace
 
 from certified.core.inequalities.binomial_inverse import binomial_lower, binomial_upper
-from certified.core.theorems.inputs import (
-    DELTA,
-    ERRORS,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    FIXED_CLASSIFIER,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, ERRORS, SAMPLES
+from certified.core.theorems.theorem import FIXED_CLASSIFIER, Theorem
 
 BINOMIAL = Theorem(
     name="binomial",

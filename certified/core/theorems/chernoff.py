@@ -6,15 +6,8 @@ from flint import arb
 
 from certified.core.exact.balls import Real, log
 from certified.core.inequalities.kl import kl_upper
-from certified.core.theorems.inputs import (
-    DELTA,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    FIXED_CLASSIFIER,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, RISK, SAMPLES
+from certified.core.theorems.theorem import FIXED_CLASSIFIER, Theorem
 
 
 def chernoff(risk: Real, samples: int, delta: Fraction) -> arb:

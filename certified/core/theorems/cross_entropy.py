@@ -5,16 +5,8 @@ from fractions import Fraction
 from flint import arb
 
 from certified.core.exact.balls import Real, ball, log, square_root
-from certified.core.theorems.inputs import (
-    CROSS_ENTROPY,
-    DELTA,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    GIBBS_RISK,
-    Theorem,
-)
+from certified.core.theorems.inputs import CROSS_ENTROPY, DELTA, RISK, SAMPLES
+from certified.core.theorems.theorem import GIBBS_RISK, Theorem
 
 
 def cross_entropy_bound(risk: Real, cross_entropy: Real, samples: int, delta: Fraction) -> arb:

@@ -7,16 +7,8 @@ from flint import arb
 from certified.core.exact.balls import Real, ball, log
 from certified.core.inequalities.kl import kl_upper
 from certified.core.inequalities.moment import log_xi
-from certified.core.theorems.inputs import (
-    DELTA,
-    KL,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    GIBBS_RISK,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, KL, RISK, SAMPLES
+from certified.core.theorems.theorem import GIBBS_RISK, Theorem
 
 
 def exact_moment(risk: Real, kl: Real, samples: int, delta: Fraction) -> arb:

@@ -5,15 +5,8 @@ from fractions import Fraction
 from flint import arb
 
 from certified.core.exact.balls import Real, ball, log, square_root
-from certified.core.theorems.inputs import (
-    DELTA,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    FIXED_CLASSIFIER,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, RISK, SAMPLES
+from certified.core.theorems.theorem import FIXED_CLASSIFIER, Theorem
 
 
 def hoeffding(risk: Real, samples: int, delta: Fraction) -> arb:

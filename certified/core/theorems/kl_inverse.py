@@ -6,13 +6,8 @@ from fractions import Fraction
 from flint import arb
 
 from certified.core.inequalities.kl import kl_lower, kl_upper
-from certified.core.theorems.inputs import (
-    BUDGET,
-    RISK,
-)
-from certified.core.theorems.theorem import (
-    Theorem,
-)
+from certified.core.theorems.inputs import BUDGET, RISK
+from certified.core.theorems.theorem import Theorem
 
 
 def largest(risk: Fraction, budget: Fraction) -> arb | Fraction:

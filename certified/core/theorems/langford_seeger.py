@@ -6,16 +6,8 @@ from flint import arb
 
 from certified.core.exact.balls import Real, ball, log
 from certified.core.inequalities.kl import kl_upper
-from certified.core.theorems.inputs import (
-    DELTA,
-    KL,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    GIBBS_RISK,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, KL, RISK, SAMPLES
+from certified.core.theorems.theorem import GIBBS_RISK, Theorem
 
 
 def langford_seeger(risk: Real, kl: Real, samples: int, delta: Fraction) -> arb:

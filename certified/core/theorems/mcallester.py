@@ -5,16 +5,8 @@ from fractions import Fraction
 from flint import arb
 
 from certified.core.exact.balls import Real, ball, log, square_root
-from certified.core.theorems.inputs import (
-    DELTA,
-    KL,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    GIBBS_RISK,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, KL, RISK, SAMPLES
+from certified.core.theorems.theorem import GIBBS_RISK, Theorem
 
 
 def mcallester(risk: Real, kl: Real, samples: int, delta: Fraction) -> arb:

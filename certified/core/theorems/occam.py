@@ -6,17 +6,8 @@ from flint import arb
 
 from certified.core.inequalities.binomial_inverse import binomial_upper
 from certified.core.theorems.hoeffding import hoeffding
-from certified.core.theorems.inputs import (
-    DELTA,
-    ERRORS,
-    PRIOR_MASS,
-    RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    EVERY_VOTER,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, ERRORS, PRIOR_MASS, RISK, SAMPLES
+from certified.core.theorems.theorem import EVERY_VOTER, Theorem
 
 
 def occam(risk: Fraction, prior_mass: Fraction, samples: int, delta: Fraction) -> arb:

@@ -6,18 +6,9 @@ from flint import arb
 
 from certified.core.exact.balls import Real, minimum
 from certified.core.theorems.cross_entropy import cross_entropy_bound
-from certified.core.theorems.inputs import (
-    CROSS_ENTROPY,
-    DELTA,
-    KL,
-    RISK,
-    SAMPLES,
-)
+from certified.core.theorems.inputs import CROSS_ENTROPY, DELTA, KL, RISK, SAMPLES
 from certified.core.theorems.langford_seeger import langford_seeger
-from certified.core.theorems.theorem import (
-    GIBBS_RISK,
-    Theorem,
-)
+from certified.core.theorems.theorem import GIBBS_RISK, Theorem
 
 
 def pac_bayes_or_occam(

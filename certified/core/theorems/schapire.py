@@ -9,18 +9,8 @@ from flint import arb
 
 from certified.core.exact.balls import ball, log, square_root
 from certified.core.theorems.averaging import hoeffding_tail, options
-from certified.core.theorems.inputs import (
-    DELTA,
-    DRAWS,
-    HYPOTHESES,
-    MARGIN,
-    MARGIN_RISK,
-    SAMPLES,
-)
-from certified.core.theorems.theorem import (
-    VOTE_ERROR,
-    Theorem,
-)
+from certified.core.theorems.inputs import DELTA, DRAWS, HYPOTHESES, MARGIN, MARGIN_RISK, SAMPLES
+from certified.core.theorems.theorem import VOTE_ERROR, Theorem
 
 
 def schapire(
