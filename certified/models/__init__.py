@@ -5,7 +5,8 @@ from typing import Any, Unpack
 
 from certified.claims.options import Options, read_study, spelt_out
 from certified.core.exact.defaults import own_arithmetic
-from certified.models.routes import measure_model, predict_certified
+from certified.models.prediction import predict_certified
+from certified.models.routes import measure_model
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
 

@@ -17,7 +17,7 @@ from certified.models.adapters.fitted import library_errors
 from certified.models.adapters.linear import Linear, linear
 from certified.models.adapters.rows import blocks
 from certified.models.adapters.vote import short_slack
-from certified.models.case import Case
+from certified.models.model_on_rows import ModelOnRows
 from certified.models.votes import refuse_unknown_labels
 from certified.pipeline.measurement import Measurement
 from certified.search.gaussian import LENGTHS, best_length
@@ -26,13 +26,13 @@ from certified.search.gaussian import LENGTHS, best_length
 _STEPS, _FAR = 2**11, 5
 
 
-def measure_gaussian(case: Case, study: Study, kl: Fraction | None = None) -> Measurement:
+def measure_gaussian(given: ModelOnRows, study: Study, kl: Fraction | None = None) -> Measurement:
     """With `kl`, the posterior is that of an earlier certificate; otherwise it is searched."""
-    refuse_unknown_labels(case.labels)
-    model = linear(case.parts.final)
-    positive = case.labels.of_rows == case.labels.of_outputs[1]
+    refuse_unknown_labels(given.labels)
+    model = linear(given.parts.final)
+    positive = given.labels.of_rows == given.labels.of_outputs[1]
     signs = np.where(positive, 1.0, -1.0)
-    cosines = signs * _cosines(case, model) - model.cosine_error
+    cosines = signs * _cosines(given, model) - model.cosine_error
     earlier = [length for length in LENGTHS if length**2 / 2 == kl]
     length = (
         earlier[0]
@@ -40,7 +40,7 @@ def measure_gaussian(case: Case, study: Study, kl: Fraction | None = None) -> Me
         else best_length(cosines, model.library_error, study.safe_delta, study.max_draws)
     )
 
-    classes = case.labels.output_names()
+    classes = given.labels.output_names()
     outputs = signs * margins_below(cosines, length)
     chunk = Chunk(outputs[:, None], np.array(classes, dtype=object)[positive.astype(np.intp)])
     table = Table(1, lambda: iter([chunk]))
@@ -48,7 +48,7 @@ def measure_gaussian(case: Case, study: Study, kl: Fraction | None = None) -> Me
     slack = short_slack(length * model.library_error)
     evidence = summarise(table, read_weights(None, 1), classes, 1, slack)
     posterior = DeclaredPosterior(length**2 / 2)
-    return Measurement.of(evidence, posterior, source=case.source)
+    return Measurement.of(evidence, posterior, source=given.source)
 
 
 def margins_below(cosines: Array, length: Fraction) -> Array:
@@ -63,11 +63,11 @@ def margins_below(cosines: Array, length: Fraction) -> Array:
     return np.asarray(np.where(distinct < -_FAR * _STEPS, -1.0, values)[places])
 
 
-def _cosines(case: Case, model: Linear) -> Array:
+def _cosines(given: ModelOnRows, model: Linear) -> Array:
     parts = []
     # A sparse row is much narrower than the model, and small blocks would only cost time.
-    for span, block in blocks(case.rows, min(len(model.weights), 2**12)):
-        predicted = case.model.predict_index(block)
+    for span, block in blocks(given.rows, min(len(model.weights), 2**12)):
+        predicted = given.model.predict_index(block)
         with library_errors():
-            parts.append(model.cosines(case.parts.transform(block), predicted, span.start))
+            parts.append(model.cosines(given.parts.transform(block), predicted, span.start))
     return np.concatenate(parts)

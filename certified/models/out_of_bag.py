@@ -20,23 +20,23 @@ from certified.data.evidence.weights import read_prior, read_weights
 from certified.models.adapters.bags import out_of_bag_rows
 from certified.models.adapters.fitted import library_errors
 from certified.models.adapters.vote import Vote, slack_of
-from certified.models.case import Case
+from certified.models.model_on_rows import ModelOnRows
 from certified.models.votes import checked_votes, in_evidence_order, refuse_unknown_labels
 from certified.pipeline.measurement import Measurement
 
 
-def measure_out_of_bag(case: Case, vote: Vote) -> Measurement:
-    labels, voters, slack = case.labels, len(vote.weights), slack_of(vote)
+def measure_out_of_bag(given: ModelOnRows, vote: Vote) -> Measurement:
+    labels, voters, slack = given.labels, len(vote.weights), slack_of(vote)
     refuse_unknown_labels(labels)
     own_labels = np.argsort(labels.of_outputs)[labels.of_rows]
     with library_errors():
-        left_out = out_of_bag_rows(case.parts.final, case.parts.transform(case.rows), own_labels)
+        left_out = out_of_bag_rows(given.parts.final, given.parts.transform(given.rows), own_labels)
 
     coding = Coding("soft", labels.classes)
     digest = hashlib.sha256(header_bytes(coding, voters))
 
     def on_labels() -> Iterator[tuple[Array, Array]]:
-        for span, votes in checked_votes(case, vote):
+        for span, votes in checked_votes(given, vote):
             shares = in_evidence_order(np.asarray(votes) * left_out[span, :, None], labels)
             of_rows = labels.of_rows[span]
             digest.update(row_bytes(CodedChunk(of_rows.astype(coding.index_type), shares), coding))
@@ -48,4 +48,4 @@ def measure_out_of_bag(case: Case, vote: Vote) -> Measurement:
     }
     uniform = Posterior(read_weights(None, voters), read_prior(None, voters))
     sample = Sample(coding.kind, coding.classes, len(left_out), (digest.hexdigest(),), (), losses)
-    return Measurement(sample, uniform, slack, source=case.source)
+    return Measurement(sample, uniform, slack, source=given.source)

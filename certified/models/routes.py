@@ -1,44 +1,32 @@
-"""Choosing the theorem from who saw the rows and what the model is."""
+"""Measuring a fitted model on its rows, by the route that suits its kind and who saw them."""
 
 import logging
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from certified.claims.contents import Model
 from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
 from certified.data.evidence.dependence import warn_of_dependence
 from certified.data.evidence.spellings import Spellings
-from certified.data.evidence.table import Array
 from certified.data.evidence.weights import read_masses
 from certified.errors import AssumptionError, InputError
 from certified.models.adapters.categories import refuse_numbers_for_text, warn_of_unknown_cells
-from certified.models.adapters.dispatch import vote_of_members, vote_of_trees
-from certified.models.adapters.fingerprint import fingerprint
-from certified.models.adapters.fitted import (
-    Fitted,
-    check_columns,
-    check_row_by_row,
-    fitted,
-    is_booster,
-    library_errors,
-)
+from certified.models.adapters.fitted import Fitted, check_row_by_row, is_booster, model_and_rows
 from certified.models.adapters.linear import LINEAR_MODELS
-from certified.models.adapters.pipelines import Unwrapped, refuse_fitted_steps, unwrap
-from certified.models.adapters.rows import Rows, blocks, checked_labels, checked_rows, take
+from certified.models.adapters.pipelines import refuse_fitted_steps, unwrap
+from certified.models.adapters.rows import checked_labels
 from certified.models.adapters.sklearn_votes import FORESTS, sklearn_type
-from certified.models.adapters.vote import Vote, class_shares, hold_out_advice, parts_of
+from certified.models.adapters.vote import Vote, hold_out_advice
 from certified.models.adapters.xgboost_models import early_stop
-from certified.models.case import Case
 from certified.models.gaussian import measure_gaussian
 from certified.models.hold_out import measure_hold_out
 from certified.models.labels import check_spellings, labels_of_outputs, match_labels
+from certified.models.model_on_rows import ModelOnRows
 from certified.models.out_of_bag import measure_out_of_bag
-from certified.models.source import compare_source, source_of
-from certified.models.votes import cells_per_row, checked_votes, measure_vote
+from certified.models.source import source_of
+from certified.models.votes import certified_weights, checked_votes, measure_vote, vote_of
 from certified.pipeline.measurement import Measurement
 from certified.system.caller import option
 
@@ -59,7 +47,7 @@ def measure_model(
 
     `earlier` is the model of a certificate to reproduce, whose choices replace any search.
     """
-    model, rows = _model_and_rows(given, X)
+    model, rows = model_and_rows(given, X)
     labels, outputs = checked_labels(y, rows), labels_of_outputs(model, classes)
     spellings = Spellings()
     check_spellings(spellings, labels, "labels")
@@ -95,56 +83,18 @@ def measure_model(
         raise AssumptionError(f"this model does not list two classes or more. {hold_out_advice()}")
     if study.seen_by == "model":
         refuse_fitted_steps(parts.steps, parts.final)
-    case = Case(model, parts, rows, match_labels(labels, outputs, confirmed), source)
+    on_rows = ModelOnRows(model, parts, rows, match_labels(labels, outputs, confirmed), source)
     if linear:
-        return measure_gaussian(case, study, earlier.kl.exact if earlier and earlier.kl else None)
-    vote = _vote(model, parts, rows, described=study.seen_by == "model" and not bagged)
+        kl = earlier.kl.exact if earlier and earlier.kl else None
+        return measure_gaussian(on_rows, study, kl)
+    vote = vote_of(model, parts, rows, described=study.seen_by == "model" and not bagged)
     if bagged:
-        return measure_out_of_bag(case, vote)
+        return measure_out_of_bag(on_rows, vote)
     new_weights = None if weights is None else _scaled(weights, vote)
     if earlier and earlier.source and earlier.source.new_weights:
-        new_weights = _certified_weights(earlier, vote)
-    votes = partial(checked_votes, case, vote)
-    return measure_vote(vote, votes, case.labels, study, source, new_weights)
-
-
-def predict_certified(given: Any, certified: Model, X: Any) -> Array:
-    model, rows = _model_and_rows(given, X)
-    source = certified.source
-    if source is None:
-        raise InputError("the certificate is not about this model: it names no fitted model")
-    found = compare_source(model, source)
-    if found.difference or (source.digest is None and fingerprint(model.model)):
-        cause = found.difference or "is not the certified model"
-        raise InputError(f"the certificate is not about this model, which {cause}")
-    model = found.model
-    if not source.new_weights:
-        return model.predict(rows)
-    parts, outputs = unwrap(model.model), model.outputs or []
-    vote = _vote(model, parts, rows, described=certified.prior == "code")
-    weights = parts_of(_certified_weights(certified, vote))
-    best = []
-    for _, block in blocks(rows, cells_per_row(vote, len(outputs))):
-        with library_errors():
-            votes = vote.votes(parts.transform(block))
-        best.append(class_shares(votes, weights, len(outputs)).argmax(axis=1))
-    return np.asarray(np.array(outputs)[np.concatenate(best)])
-
-
-def _model_and_rows(given: Any, X: Any) -> tuple[Fitted, Rows]:
-    model, rows = fitted(given), checked_rows(X)
-    check_columns(model, rows)
-    return model, rows
-
-
-def _vote(model: Fitted, parts: Unwrapped, rows: Rows, *, described: bool) -> Vote:
-    first = take(rows, slice(1))
-    # The model's own complaint about the rows is clearer than that of one of its parts.
-    model.predict(first)
-    with library_errors():
-        return (vote_of_trees if described else vote_of_members)(
-            parts.final, parts.transform(first)
-        )
+        new_weights = certified_weights(earlier, vote)
+    votes = partial(checked_votes, on_rows, vote)
+    return measure_vote(vote, votes, on_rows.labels, study, source, new_weights)
 
 
 def _warn_of_unused_rounds(model: Fitted) -> None:
@@ -176,8 +126,3 @@ def _scaled(weights: object, vote: Vote) -> list[Fraction]:
     if vote.scales is None:
         return exact
     return [weight * scale for weight, scale in zip(exact, vote.scales, strict=True)]
-
-
-def _certified_weights(certified: Model, vote: Vote) -> list[Fraction]:
-    positive = {voter.column: voter.weight.exact for voter in certified.support}
-    return [positive.get(column, Fraction(0)) for column in range(len(vote.weights))]

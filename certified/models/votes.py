@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from certified.claims.contents import Source
+from certified.claims.contents import Model, Source
 from certified.claims.study import Study
 from certified.core.exact.rounding import to_decimal
 from certified.core.posterior import Prior
@@ -14,8 +14,10 @@ from certified.core.theorems.code_prior import tree_mass
 from certified.core.trees import Tree
 from certified.data.evidence.table import Array, Chunk, Table, rows_per_chunk
 from certified.errors import AssumptionError, InputError
-from certified.models.adapters.fitted import library_errors
-from certified.models.adapters.rows import Rows, blocks
+from certified.models.adapters.dispatch import vote_of_members, vote_of_trees
+from certified.models.adapters.fitted import Fitted, library_errors
+from certified.models.adapters.pipelines import Unwrapped
+from certified.models.adapters.rows import Rows, blocks, take
 from certified.models.adapters.spelling import columns_in_use, with_leaves
 from certified.models.adapters.vote import (
     Tilted,
@@ -27,8 +29,8 @@ from certified.models.adapters.vote import (
     short_slack,
     slack_of,
 )
-from certified.models.case import Case
 from certified.models.labels import Labels
+from certified.models.model_on_rows import ModelOnRows
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table
 
@@ -38,13 +40,28 @@ _MAX_CODE_BITS = 3_300_000
 Blocks = Callable[[], Iterator[tuple[slice, Votes]]]
 
 
-def checked_votes(case: Case, vote: Vote) -> Iterator[tuple[slice, Votes]]:
+def vote_of(model: Fitted, parts: Unwrapped, rows: Rows, *, described: bool) -> Vote:
+    first = take(rows, slice(1))
+    # The model's own complaint about the rows is clearer than that of one of its parts.
+    model.predict(first)
+    with library_errors():
+        return (vote_of_trees if described else vote_of_members)(
+            parts.final, parts.transform(first)
+        )
+
+
+def certified_weights(certified: Model, vote: Vote) -> list[Fraction]:
+    positive = {voter.column: voter.weight.exact for voter in certified.support}
+    return [positive.get(column, Fraction(0)) for column in range(len(vote.weights))]
+
+
+def checked_votes(given: ModelOnRows, vote: Vote) -> Iterator[tuple[slice, Votes]]:
     """Each block's votes, once they are seen to explain the model's predictions."""
-    classes = len(case.labels.of_outputs)
-    for span, block in blocks(case.rows, cells_per_row(vote, classes)):
-        predicted = case.model.predict_index(block)
+    classes = len(given.labels.of_outputs)
+    for span, block in blocks(given.rows, cells_per_row(vote, classes)):
+        predicted = given.model.predict_index(block)
         with library_errors():
-            inputs: Rows = case.parts.transform(block)
+            inputs: Rows = given.parts.transform(block)
             votes = vote.votes(inputs)
             check_agreement(vote, inputs, votes, predicted, classes, span.start)
         yield span, votes

@@ -13,7 +13,7 @@ import numpy as np
 from certified.data.evidence.table import Array, as_array
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.adapters import lightgbm_trees, xgboost_models
-from certified.models.adapters.rows import Rows, column_names, count_rows, pick, take
+from certified.models.adapters.rows import Rows, checked_rows, column_names, count_rows, pick, take
 from certified.models.adapters.vote import CUT_SCORES
 
 _LIBRARIES = {"sklearn": "scikit-learn"}
@@ -118,6 +118,12 @@ def fitted(model: Any) -> Fitted:
     return Fitted(model, library, version, known, _columns(model), _width(model), model.predict)
 
 
+def model_and_rows(given: Any, X: Any) -> tuple[Fitted, Rows]:
+    model, rows = fitted(given), checked_rows(X)
+    _check_columns(model, rows)
+    return model, rows
+
+
 def _check_fitted_classifier(model: Any) -> None:
     if not hasattr(model, "get_params") or "sklearn" not in sys.modules:
         return
@@ -206,7 +212,7 @@ def names_as_kept(model: Fitted, names: Sequence[str]) -> list[str]:
     return [name.replace(" ", "_") if renames else name for name in names]
 
 
-def check_columns(model: Fitted, rows: Rows) -> None:
+def _check_columns(model: Fitted, rows: Rows) -> None:
     """LightGBM takes a frame's columns by position and would not notice."""
     names = column_names(rows)
     if names is not None and model.columns is not None:

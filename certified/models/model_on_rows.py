@@ -10,7 +10,7 @@ from certified.models.labels import Labels
 
 
 @dataclass(frozen=True)
-class Case:
+class ModelOnRows:
     """`source` is the certificate's `model.source`."""
 
     model: Fitted
