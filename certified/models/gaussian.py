@@ -33,12 +33,8 @@ def measure_gaussian(given: ModelOnRows, study: Study, kl: Fraction | None = Non
     positive = given.labels.of_rows == given.labels.of_outputs[1]
     signs = np.where(positive, 1.0, -1.0)
     cosines = signs * _cosines(given, model) - model.cosine_error
-    earlier = [length for length in LENGTHS if length**2 / 2 == kl]
-    length = (
-        earlier[0]
-        if earlier
-        else best_length(cosines, model.library_error, study.safe_delta, study.max_draws)
-    )
+    earlier = next((length for length in LENGTHS if length**2 / 2 == kl), None)
+    length = earlier or best_length(cosines, model.library_error, study.safe_delta, study.max_draws)
 
     classes = given.labels.output_names()
     outputs = signs * margins_below(cosines, length)

@@ -18,7 +18,7 @@ from certified.models.adapters.linear import LINEAR_MODELS
 from certified.models.adapters.pipelines import refuse_fitted_steps, unwrap
 from certified.models.adapters.rows import checked_labels
 from certified.models.adapters.sklearn_votes import FORESTS, sklearn_type
-from certified.models.adapters.vote import Vote, hold_out_advice
+from certified.models.adapters.vote import Vote, hold_out_only
 from certified.models.adapters.xgboost_models import early_stop
 from certified.models.gaussian import measure_gaussian
 from certified.models.hold_out import measure_hold_out
@@ -80,7 +80,7 @@ def measure_model(
         return measure_hold_out(model, rows, labels, outputs, confirmed, source, study)
 
     if outputs is None or len(outputs) < 2:
-        raise AssumptionError(f"this model does not list two classes or more. {hold_out_advice()}")
+        raise hold_out_only("this model does not list two classes or more.")
     if study.seen_by == "model":
         refuse_fitted_steps(parts.steps, parts.final)
     on_rows = ModelOnRows(model, parts, rows, match_labels(labels, outputs, confirmed), source)

@@ -13,7 +13,7 @@ from certified.core.posterior import Prior
 from certified.core.theorems.code_prior import tree_mass
 from certified.core.trees import Tree
 from certified.data.evidence.table import Array, Chunk, Table, rows_per_chunk
-from certified.errors import AssumptionError, InputError
+from certified.errors import InputError
 from certified.models.adapters.dispatch import vote_of_members, vote_of_trees
 from certified.models.adapters.fitted import Fitted, library_errors
 from certified.models.adapters.pipelines import Unwrapped
@@ -25,6 +25,7 @@ from certified.models.adapters.vote import (
     Votes,
     check_agreement,
     hold_out_advice,
+    hold_out_only,
     share_error,
     short_slack,
     slack_of,
@@ -44,10 +45,9 @@ def vote_of(model: Fitted, parts: Unwrapped, rows: Rows, *, described: bool) -> 
     first = take(rows, slice(1))
     # The model's own complaint about the rows is clearer than that of one of its parts.
     model.predict(first)
+    adapt = vote_of_trees if described else vote_of_members
     with library_errors():
-        return (vote_of_trees if described else vote_of_members)(
-            parts.final, parts.transform(first)
-        )
+        return adapt(parts.final, parts.transform(first))
 
 
 def certified_weights(certified: Model, vote: Vote) -> list[Fraction]:
@@ -68,9 +68,8 @@ def checked_votes(given: ModelOnRows, vote: Vote) -> Iterator[tuple[slice, Votes
 
 
 def cells_per_row(vote: Vote, classes: int) -> int:
-    return len(vote.weights) * (classes if vote.soft and not vote.tilted else 1) + len(
-        columns_in_use(vote.trees or ())
-    )
+    per_voter = classes if vote.soft and not vote.tilted else 1
+    return len(vote.weights) * per_voter + len(columns_in_use(vote.trees or ()))
 
 
 def as_chunks(span: slice, votes: Votes, labels: Labels) -> Iterator[Chunk]:
@@ -143,8 +142,5 @@ def _renumbered(tree: Tree, labels: Labels) -> Tree:
 def _short_mass(tree: Tree, features: int, classes: int) -> Fraction:
     mass = tree_mass(tree, features, classes)
     if mass.denominator.bit_length() - mass.numerator.bit_length() > _MAX_CODE_BITS:
-        raise AssumptionError(
-            f"a tree of {len(tree.nodes):,} nodes is too large for a certificate. "
-            f"{hold_out_advice()}"
-        )
+        raise hold_out_only(f"a tree of {len(tree.nodes):,} nodes is too large for a certificate.")
     return Fraction(to_decimal(mass, 10, "lower"))

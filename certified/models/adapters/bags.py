@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from certified.data.evidence.table import Array
-from certified.errors import AssumptionError
 from certified.models.adapters.rows import Rows, count_rows
 from certified.models.adapters.sklearn_votes import FORESTS, TREES, sklearn_type, validated
-from certified.models.adapters.vote import hold_out_advice
+from certified.models.adapters.vote import hold_out_only
 
 _SAME_ROWS = (
     "Out-of-bag bounds need exactly the rows and labels that the model was fitted on, in the same "
@@ -22,13 +21,12 @@ def out_of_bag_rows(model: Any, rows: Rows, labels: Array) -> Array:
     _check_independence(model)
     count = count_rows(rows)
     if count != model._n_samples:
-        raise AssumptionError(
-            f"the model was fitted on {model._n_samples} rows, and here are {count}. {_SAME_ROWS} "
-            f"{hold_out_advice()}"
+        raise hold_out_only(
+            f"the model was fitted on {model._n_samples} rows, and here are {count}. {_SAME_ROWS}"
         )
     samples = model.estimators_samples_
     if len(samples) != len(model.estimators_):
-        raise AssumptionError(f"the model does not recall each member's rows. {hold_out_advice()}")
+        raise hold_out_only("the model does not recall each member's rows.")
     matrix = validated(model, rows, np.float32)
     _check_missing_values(matrix)
     subsets = getattr(model, "estimators_features_", None)
@@ -36,9 +34,9 @@ def out_of_bag_rows(model: Any, rows: Rows, labels: Array) -> Array:
     for index, (member, sample) in enumerate(zip(model.estimators_, samples, strict=True)):
         drawn = matrix[sample] if subsets is None else matrix[sample][:, subsets[index]]
         if not _replays(member, member.apply(drawn), labels[sample]):
-            raise AssumptionError(
+            raise hold_out_only(
                 f"tree {index} was not grown on the rows that it would have drawn from these. "
-                f"{_SAME_ROWS} {hold_out_advice()}"
+                f"{_SAME_ROWS}"
             )
         left_out[:, index] = np.bincount(sample, minlength=count) == 0
     return left_out
@@ -59,9 +57,7 @@ def _check_independence(model: Any) -> None:
         cause = "after a warm start the trees may come from different data"
     else:
         return
-    raise AssumptionError(
-        f"out-of-bag bounds do not hold for this model: {cause}. {hold_out_advice()}"
-    )
+    raise hold_out_only(f"out-of-bag bounds do not hold for this model: {cause}.")
 
 
 def _check_missing_values(matrix: Rows) -> None:
@@ -69,9 +65,9 @@ def _check_missing_values(matrix: Rows) -> None:
 
     release = tuple(int(number) for number in re.findall(r"\d+", sklearn.__version__)[:2])
     if release < (1, 8) and isinstance(matrix, np.ndarray) and np.isnan(matrix).any():
-        raise AssumptionError(
+        raise hold_out_only(
             "before version 1.8, scikit-learn's trees miscount rows with missing values, so their "
-            f"draws cannot be checked. Upgrade it and fit the model again. {hold_out_advice()}"
+            "draws cannot be checked. Upgrade it and fit the model again."
         )
 
 

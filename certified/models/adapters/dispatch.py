@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from certified.errors import AssumptionError
 from certified.models.adapters import lightgbm_trees, sklearn_boosting, sklearn_votes, xgboost_trees
 from certified.models.adapters.fitted import package_of
 from certified.models.adapters.rows import Rows
 from certified.models.adapters.tree_sums import TreeSum, described_vote, member_vote
-from certified.models.adapters.vote import Vote, hold_out_advice
+from certified.models.adapters.vote import Vote, hold_out_only
 from certified.system.caller import option
 
 Kind = tuple[str, str]
@@ -44,13 +43,13 @@ def vote_of_members(model: Any, sample: Rows) -> Vote:
     if adapt := _MEMBERS.get(sklearn_votes.sklearn_type(model)):
         return adapt(model)
     if hasattr(model, "best_estimator_"):
-        raise AssumptionError(
+        raise hold_out_only(
             f"if this {type(model).__name__} never saw these rows, certify its best_estimator_. "
-            f"If it did, it chose more than weights. {hold_out_advice()}"
+            "If it did, it chose more than weights."
         )
-    raise AssumptionError(
+    raise hold_out_only(
         f"a {type(model).__name__} is not known to be a vote of members, as "
-        f"{option('seen_by', 'weights')} needs. {hold_out_advice()}"
+        f"{option('seen_by', 'weights')} needs."
     )
 
 
@@ -61,13 +60,12 @@ def vote_of_trees(model: Any, sample: Rows) -> Vote:
     if adapt := _DESCRIPTIONS.get(sklearn_votes.sklearn_type(model)):
         return adapt(model)
     if hasattr(model, "best_estimator_"):
-        raise AssumptionError(
+        raise hold_out_only(
             f"this {type(model).__name__} tuned its model on these rows. Its best_estimator_ may "
             "be certified on them if that is a tree, boosted trees or a linear model, and neither "
-            "a pipeline step nor the coding of a column was tuned; a tuned forest may not. "
-            f"{hold_out_advice()}"
+            "a pipeline step nor the coding of a column was tuned; a tuned forest may not."
         )
-    raise AssumptionError(
+    raise hold_out_only(
         f"no theorem here covers a {type(model).__name__} on its own training rows, only trees, "
-        f"boosted trees, bagged trees and two-class linear models. {hold_out_advice()}"
+        "boosted trees, bagged trees and two-class linear models."
     )

@@ -11,11 +11,11 @@ from scipy import sparse
 from certified.core.theorems.code_prior import split_at
 from certified.core.trees import FLUSH_LIMIT, Split
 from certified.data.evidence.table import Array
-from certified.errors import AssumptionError, InputError
+from certified.errors import InputError
 from certified.models.adapters.rows import Rows, declared_categories, dense
 from certified.models.adapters.spelling import Shape
 from certified.models.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.models.adapters.vote import CUT_SCORES, FLOAT64, hold_out_advice
+from certified.models.adapters.vote import CUT_SCORES, FLOAT64, hold_out_only
 from certified.system.extras import require
 
 Section = dict[str, str]
@@ -121,9 +121,7 @@ def _check_plain_sum(model: Any, header: Section, parts: list[Section]) -> None:
         cause = "its predict skips trees (pred_early_stop)"
     else:
         return
-    raise AssumptionError(
-        f"this LightGBM model is not a plain sum of trees: {cause}. {hold_out_advice()}"
-    )
+    raise hold_out_only(f"this LightGBM model is not a plain sum of trees: {cause}.")
 
 
 def _objective(header: Section) -> str:

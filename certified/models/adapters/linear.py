@@ -8,13 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from certified.data.evidence.table import Array
-from certified.errors import AssumptionError
 from certified.models.adapters.rows import Rows
 from certified.models.adapters.sklearn_votes import validated
 from certified.models.adapters.vote import (
     FLOAT32,
     FLOAT64,
-    hold_out_advice,
+    hold_out_only,
     refuse_gaps,
     rounding_error,
 )
@@ -61,9 +60,7 @@ class Linear:
             lengths = np.sqrt(np.asarray(squares.sum(axis=1)).ravel() + 1)
         if not (lengths <= _LONGEST_ROW).all():
             row = first_row + int(np.argmin(lengths <= _LONGEST_ROW))
-            raise AssumptionError(
-                f"row {row} (from 0) has a length beyond 10²⁴. {hold_out_advice()}"
-            )
+            raise hold_out_only(f"row {row} (from 0) has a length beyond 10²⁴.")
         lengths *= np.linalg.norm(self.weights)
         cosines: Array = (matrix @ self.weights[:-1] + self.weights[-1]) / lengths
         gaps = np.abs(cosines - self.model.decision_function(rows) / lengths)
@@ -74,15 +71,12 @@ class Linear:
 
 def linear(model: Any) -> Linear:
     if len(model.classes_) != 2:
-        raise AssumptionError(
-            f"the Gaussian posterior covers two classes, and this model has {len(model.classes_)}. "
-            f"{hold_out_advice()}"
+        raise hold_out_only(
+            f"the Gaussian posterior covers two classes, and this model has {len(model.classes_)}."
         )
     coefficients = model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_
     weights = np.append(np.ravel(coefficients).astype(np.float64), model.intercept_)
     if not _SHORTEST_WEIGHTS <= np.linalg.norm(weights) <= _LONGEST_WEIGHTS:
-        raise AssumptionError(
-            f"the model's coefficients are all zero, or extreme. {hold_out_advice()}"
-        )
+        raise hold_out_only("the model's coefficients are all zero, or extreme.")
     unit = FLOAT64 if coefficients.dtype == np.float64 else FLOAT32
     return Linear(model, weights, 2 * rounding_error(len(weights) + 2, unit))

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from certified.errors import AssumptionError
 from certified.models.adapters.fitted import package_of
 from certified.models.adapters.rows import Rows
 from certified.models.adapters.sklearn_votes import sklearn_type
-from certified.models.adapters.vote import hold_out_advice
+from certified.models.adapters.vote import hold_out_only
 
 # Their fit looks at nothing but the number of columns; a frozen step is not fitted at all.
 _LEARN_NOTHING = (
@@ -52,17 +51,17 @@ def refuse_fitted_steps(steps: Sequence[tuple[str, Any]], final: Any) -> None:
         elif kind == "ColumnTransformer" and not _selects_by_function(step):
             refuse_fitted_steps([(part, inner) for part, inner, _ in step.transformers_], final)
             if step.sparse_threshold and package_of(final) == "xgboost":
-                raise AssumptionError(
+                raise hold_out_only(
                     f"the pipeline's step {name!r} chose a sparse or a dense output from these "
                     "rows, and to XGBoost a sparse zero is a missing value. Give the step "
-                    f"sparse_threshold=0. {hold_out_advice()}"
+                    "sparse_threshold=0."
                 )
         elif not (_is_idle(step) or kind in _LEARN_NOTHING or _has_fixed_categories(step)):
-            raise AssumptionError(
+            raise hold_out_only(
                 f"the pipeline's step {name!r} ({type(step).__name__}) was fitted on these rows "
                 "too, and no prior pays for what it learnt. Fit it on other rows and wrap it in "
                 "sklearn.frozen.FrozenEstimator, or give an encoder the categories that the data's "
-                f"definition lists, not those found in these rows. {hold_out_advice()}"
+                "definition lists, not those found in these rows."
             )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from certified.data.readers.source import read_errors
 from certified.errors import InputError, MissingExtraError
 from certified.models.adapters import lightgbm_trees, xgboost_models
 from certified.models.adapters.contents import objects_in
@@ -63,10 +64,8 @@ _TRUSTED_MODULES = (
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
+    with read_errors(f"the model {path}"):
         return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read the model {path}: {error.strerror or error}") from error
 
 
 def load_model(content: bytes, path: Path, allow_pickle: bool) -> Any:

@@ -15,21 +15,20 @@ from certified.models.adapters.rows import Numbering, Rows, declared_categories,
 from certified.models.adapters.sklearn_votes import shape_of, validated
 from certified.models.adapters.spelling import Shape
 from certified.models.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.models.adapters.vote import hold_out_advice
+from certified.models.adapters.vote import hold_out_only
 
 
 def gradient_boosting(model: Any, sample: Rows) -> TreeSum:
     if model.init not in (None, "zero"):
-        raise AssumptionError(
+        raise hold_out_only(
             f"this model starts from a {type(model.init).__name__} (init=), so it is not a sum of "
-            f"trees and a constant. {hold_out_advice()}"
+            "trees and a constant."
         )
-    per_round = model.estimators_.shape[1]
     trees = [
         ScoreTree(
             shape_of(member),
             model.learning_rate * member.tree_.value[:, 0, 0],
-            1 if per_round == 1 else index,
+            1 if len(members) == 1 else index,
         )
         for members in model.estimators_
         for index, member in enumerate(members)

@@ -17,7 +17,7 @@ from certified.models.adapters.vote import (
     FLOAT32,
     FLOAT64,
     Vote,
-    hold_out_advice,
+    hold_out_only,
     prior_by_place,
     quantisation_error,
     quantised,
@@ -125,9 +125,9 @@ def voting(model: Any) -> Vote:
     def votes(rows: Rows) -> Array:
         named = answers("predict")(rows)
         if not np.isin(named, range(len(model.classes_))).all():
-            raise AssumptionError(
+            raise hold_out_only(
                 "Voting numbers its classes from 0, but a member answers with other labels, as one "
-                f"that was fitted separately may. {hold_out_advice()}"
+                "that was fitted separately may."
             )
         return named.astype(np.intp)
 
@@ -157,9 +157,9 @@ def adaboost(model: Any) -> Vote:
 def described_adaboost(model: Any) -> Vote:
     for member in model.estimators_:
         if sklearn_type(member) not in TREES:
-            raise AssumptionError(
+            raise hold_out_only(
                 f"the prior covers trees only, and this AdaBoost has a {type(member).__name__} "
-                f"as a member. {hold_out_advice()}"
+                "as a member."
             )
     plain = adaboost(model)
     weighted = zip(map(_class_tree, model.estimators_), plain.weights, strict=True)
@@ -169,10 +169,10 @@ def described_adaboost(model: Any) -> Vote:
 
 def _check_whole(model: Any) -> None:
     if len(model.estimators_) != model.n_estimators:
-        raise AssumptionError(
+        raise hold_out_only(
             f"the model has {len(model.estimators_)} members but n_estimators is "
             f"{model.n_estimators}, and no prior pays for picking members afterwards. Pass the "
-            f"model as it was fitted, with the weight 0 for those to leave out. {hold_out_advice()}"
+            "model as it was fitted, with the weight 0 for those to leave out."
         )
 
 
@@ -187,9 +187,9 @@ def _indices(model: Any, labels: Array) -> Array:
 def _own_weights(values: Sequence[object]) -> list[Fraction]:
     weights = [to_fraction(value, "a weight of the model") for value in values]
     if min(weights) < 0:
-        raise AssumptionError(
+        raise hold_out_only(
             f"member {weights.index(min(weights))} of the model has a negative weight, so the "
-            f"model is not an average of its members. {hold_out_advice()}"
+            "model is not an average of its members."
         )
     return weights
 
@@ -210,9 +210,9 @@ def _soft_vote(
         off = np.abs(table.sum(axis=2) - 1)
         proper = (off <= float(classes * _SUM_ERROR)) & (table.min(axis=2) >= -1 / SOFT_TOTAL)
         if not proper.all():
-            raise AssumptionError(
+            raise hold_out_only(
                 f"member {np.argwhere(~proper)[0, 1]} of the model gives probabilities that are "
-                f"negative or do not add up to 1. {hold_out_advice()}"
+                "negative or do not add up to 1."
             )
         return quantised(table)
 

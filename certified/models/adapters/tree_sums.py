@@ -5,7 +5,7 @@ gives each class 1/C, and then moves v/(C − 1) to c evenly from all classes. T
 between the scores of the vote are those of the model over C − 1.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -13,14 +13,13 @@ import numpy as np
 
 from certified.core.trees import Reading, Tree
 from certified.data.evidence.table import SOFT_TOTAL, Array
-from certified.errors import AssumptionError
 from certified.models.adapters.rows import Matrix, Rows
 from certified.models.adapters.spelling import Shape, spell, tree_vote, with_leaves
 from certified.models.adapters.vote import (
     FLOAT64,
     Tilted,
     Vote,
-    hold_out_advice,
+    hold_out_only,
     prior_by_place,
     quantisation_error,
     quantised,
@@ -75,9 +74,9 @@ def looked_up(trees: Sequence[ScoreTree], leaves: Array) -> Array:
 def member_vote(model: TreeSum) -> Vote:
     """The baseline and then each tree, as soft voters."""
     if model.rescaled:
-        raise AssumptionError(
+        raise hold_out_only(
             "this model's DART rounds its earlier trees anew in every round, so they depend on the "
-            f"round that it stopped at, and were not fixed beforehand. {hold_out_advice()}"
+            "round that it stopped at, and were not fixed beforehand."
         )
     classes = len(model.baseline)
     sizes = _scales(model)
@@ -128,7 +127,7 @@ def described_vote(model: TreeSum) -> Vote:
         rounding += max(abs(Fraction(tree.values[n]) - int(steps[n]) * step) for n in leaves)
         spelt = _scoring(spell(tree.shape, steps, model.reading), tree, LEAF_PRECISION, classes)
         weighted.append((spelt, Fraction(size)))
-    weighted += _constants(baseline)
+    weighted += [(Tree((index,)), lift) for index, lift in enumerate(_lifts(baseline))]
     error = _library_error(model, sizes) + rounding / (classes - 1)
     return tree_vote(weighted, model.matrix, model.features, classes, error, _scores(model))
 
@@ -137,10 +136,6 @@ def _scoring(spelt: Tree, tree: ScoreTree, precision: int, classes: int) -> Tree
     if classes == 2 and precision == 0:
         return with_leaves(spelt, lambda sign: int(sign > 0))
     return replace(spelt, scored_class=tree.scored_class, precision=precision)
-
-
-def _constants(baseline: Sequence[Fraction]) -> Iterator[tuple[Tree, Fraction]]:
-    return ((Tree((index,)), lift) for index, lift in enumerate(_lifts(baseline)))
 
 
 def _lifts(baseline: Sequence[Fraction]) -> list[Fraction]:
@@ -152,9 +147,8 @@ def _lifts(baseline: Sequence[Fraction]) -> list[Fraction]:
 def _scales(model: TreeSum) -> list[float]:
     sizes = [tree.scale() for tree in model.trees]
     if not sum(map(abs, [*sizes, *model.baseline])) <= _LARGEST_SCORE:
-        raise AssumptionError(
-            "the model's leaves are not finite, or so large that a sum may overflow. "
-            f"{hold_out_advice()}"
+        raise hold_out_only(
+            "the model's leaves are not finite, or so large that a sum may overflow."
         )
     return sizes
 

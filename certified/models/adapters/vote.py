@@ -31,6 +31,11 @@ def hold_out_advice() -> str:
     return f"Certify it on other rows, which it never saw, with {option('seen_by', 'nobody')}."
 
 
+def hold_out_only(reason: str) -> AssumptionError:
+    """The refusal of a model that can be certified only on held-out rows."""
+    return AssumptionError(f"{reason} {hold_out_advice()}")
+
+
 @dataclass(frozen=True)
 class Tilted:
     """Soft votes that each single out one class, held without a cell for every class.
@@ -116,25 +121,21 @@ def rounding_error(operations: int, unit: Fraction) -> Fraction:
     This is the usual n·u/(1 − n·u), where no term passes through more than n roundings.
     """
     if 2 * operations * unit > 1:
-        raise AssumptionError(
-            f"the model adds up too many terms for its precision. {hold_out_advice()}"
-        )
+        raise hold_out_only("the model adds up too many terms for its precision.")
     return operations * unit / (1 - operations * unit)
 
 
 def short_slack(slack: Fraction) -> Fraction:
     rounded = Fraction(to_decimal(slack, 2, "upper"))
     if rounded >= 1:
-        raise AssumptionError(
-            f"the model's scores are no larger than its rounding errors. {hold_out_advice()}"
-        )
+        raise hold_out_only("the model's scores are no larger than its rounding errors.")
     return rounded
 
 
 def slack_of(vote: Vote) -> Fraction:
     total = vote.total
     if total == 0:
-        raise AssumptionError(f"the model gives every class the same score. {hold_out_advice()}")
+        raise hold_out_only("the model gives every class the same score.")
     return short_slack(vote.error / total)
 
 
@@ -191,8 +192,8 @@ def check_agreement(
 def refuse_gaps(gaps: Array, allowed: float, first_row: int) -> None:
     beyond = np.flatnonzero(~(gaps <= allowed))
     if len(beyond):
-        raise AssumptionError(
+        raise hold_out_only(
             f"on row {first_row + beyond[0]} (from 0) the model's predict differs from what its "
             f"parts give by {gaps[beyond[0]]:.3g}, and rounding explains only {allowed:.3g}, so a "
-            f"certificate of the parts would not be about this model. {hold_out_advice()}"
+            "certificate of the parts would not be about this model."
         )

@@ -12,11 +12,11 @@ import numpy as np
 from certified.core.theorems.code_prior import split_at
 from certified.core.trees import Split
 from certified.data.evidence.table import Array
-from certified.errors import AssumptionError, InputError
+from certified.errors import InputError
 from certified.models.adapters.rows import Rows, column_names, declared_categories, dense
 from certified.models.adapters.spelling import Shape
 from certified.models.adapters.tree_sums import ScoreTree, TreeSum, looked_up
-from certified.models.adapters.vote import FLOAT32, hold_out_advice
+from certified.models.adapters.vote import FLOAT32, hold_out_only
 from certified.models.adapters.xgboost_models import (
     LOGISTIC,
     RAW,
@@ -36,20 +36,18 @@ def tree_sum(given: Any, sample: Rows) -> TreeSum:
     learner = learner_of(model.get_booster())
     booster, objective = learner["gradient_booster"], learner["objective"]["name"]
     if booster["name"] == "gblinear" or objective not in RULES:
-        raise AssumptionError(
+        raise hold_out_only(
             f"XGBoost's {booster['name']} with the objective {objective} is not known to be a sum "
-            f"of trees. {hold_out_advice()}"
+            "of trees."
         )
     forest = booster.get("gbtree", booster)["model"]
     if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in forest["trees"]):
-        raise AssumptionError(
-            f"this model's leaves are vectors (multi_strategy). {hold_out_advice()}"
-        )
+        raise hold_out_only("this model's leaves are vectors (multi_strategy).")
 
     best = learner["attributes"].get("best_iteration")
     count = len(forest["trees"]) if best is None else forest["iteration_indptr"][int(best) + 1]
     if count == 0:
-        raise AssumptionError(f"this model has no trees. {hold_out_advice()}")
+        raise hold_out_only("this model has no trees.")
     # DART's factors depend on the last round, and a voter must not. A product of two float32 values
     # is exact in float64, so the factor cancels exactly when a tree is divided by its largest leaf.
     factors = _floats(booster.get("weight_drop", [1.0] * count))

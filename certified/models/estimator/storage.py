@@ -43,10 +43,8 @@ def load_into(classifier: Any, path: PathLike) -> None:
         document = json.loads(Path(path).read_bytes())
         if (document["format"], document["version"]) != (_FORMAT, _VERSION):
             raise InputError(f"it is {document['format']} version {document['version']}")
-        certificate, classes = (
-            Certificate.load(dict(document["certificate"])),
-            np.array(document["classes"]),
-        )
+        certificate = Certificate.load(dict(document["certificate"]))
+        classes = np.array(document["classes"])
         features = certificate.model.features or 0
         stored = list(voters(certificate, classes))
         for tree, _, _ in stored:
