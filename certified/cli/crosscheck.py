@@ -2,13 +2,15 @@
 
 import json
 import sys
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from certified.cli.console import json_flag
-from certified.cli.flags import DecimalMark, Encoding, Sheet
+from certified.cli.flags import DecimalMark, Encoding, Sheet, Text, with_groups
 from certified.cli.input_flags import Where, read_pairs, read_where
 from certified.crosschecking import check
 from certified.crosschecking.judge import Tolerance
@@ -18,86 +20,51 @@ from certified.data.readers import ReadOptions
 from certified.errors import InputError
 from certified.system.files import check_output
 
-_RUN, _TABLE = "Calling a function", "Judging recorded values"
+_run = partial(typer.Option, rich_help_panel="Calling a function")
+_table = partial(typer.Option, rich_help_panel="Judging recorded values")
+
+_AGAINST = (
+    "A bound from `certified list`, or binary-kl, kl-divergence, gaussian-kl, entropy, "
+    "distribution-cross-entropy, binomial-tail or binomial-upper-tail."
+)
+_FUNCTION = "The function. FILE.py:FUNCTION works too."
+_TOLERANCE = "Unsafe error that may pass: `1e-9` (absolute), `1e-9rel`, `4ulp`, `rounding`."
+_REPORT = "Write a page with a map of the error."
+_CALL = (
+    "How to call it, in Python: `f(delta, errors + 1, samples - errors)`. "
+    "By default it gets the inputs in the order of `certified list`."
+)
+_SECONDS = "The most time for the run."
+_TIMEOUT = "The time after which a call has hung."
+_VALUES = "In place of a function: a table with a column for each input, and `value`."
+_COLUMN = "A column with another name: `samples=n`, `value=Bound`. May be repeated."
+_ROUNDED = "An input that the table shows rounded, not as it was used. May be repeated."
 
 
+@dataclass(frozen=True)
+class Calling:
+    """The options of `check.crosscheck` that recorded values have no use for."""
+
+    call: Annotated[Text, _run(metavar="EXPRESSION", help=_CALL)] = None
+    seed: Annotated[int, _run(metavar="N", help="Picks the inputs.")] = 0
+    budget: Annotated[int, _run(metavar="COUNT", help="The most inputs to try.")] = check.BUDGET
+    seconds: Annotated[float, _run(metavar="SECONDS", help=_SECONDS)] = check.SECONDS
+    timeout: Annotated[float, _run(metavar="SECONDS", help=_TIMEOUT)] = check.TIMEOUT
+
+
+@with_groups
 def command(
-    against: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME",
-            help="A bound from `certified list`, or binary-kl, kl-divergence, gaussian-kl, "
-            "entropy, distribution-cross-entropy, binomial-tail or binomial-upper-tail.",
-        ),
-    ],
-    function: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[MODULE:FUNCTION]", help="The function. FILE.py:FUNCTION works too."
-        ),
-    ] = None,
+    against: Annotated[str, typer.Option(metavar="NAME", help=_AGAINST)],
+    function: Annotated[Text, typer.Argument(metavar="[MODULE:FUNCTION]", help=_FUNCTION)] = None,
     where: Where = None,
-    tolerance: Annotated[
-        str,
-        typer.Option(
-            metavar="ERROR",
-            help="Unsafe error that may pass: `1e-9` (absolute), `1e-9rel`, `4ulp`, `rounding`.",
-        ),
-    ] = "0",
-    report: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.html", help="Write a page with a map of the error."),
-    ] = None,
+    tolerance: Annotated[str, typer.Option(metavar="ERROR", help=_TOLERANCE)] = "0",
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help=_REPORT)] = None,
     as_json: Annotated[bool, json_flag("Print JSON.")] = False,
-    call: Annotated[
-        str | None,
-        typer.Option(
-            metavar="EXPRESSION",
-            help="How to call it, in Python: `f(delta, errors + 1, samples - errors)`. "
-            "By default it gets the inputs in the order of `certified list`.",
-            rich_help_panel=_RUN,
-        ),
-    ] = None,
-    seed: Annotated[
-        int, typer.Option(metavar="N", help="Picks the inputs.", rich_help_panel=_RUN)
-    ] = 0,
-    budget: Annotated[
-        int, typer.Option(metavar="COUNT", help="The most inputs to try.", rich_help_panel=_RUN)
-    ] = check.BUDGET,
-    seconds: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", help="The most time for the run.", rich_help_panel=_RUN),
-    ] = check.SECONDS,
-    timeout: Annotated[
-        float,
-        typer.Option(
-            metavar="SECONDS", help="The time after which a call has hung.", rich_help_panel=_RUN
-        ),
-    ] = check.TIMEOUT,
-    values: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="In place of a function: a table with a column for each input, and `value`.",
-            rich_help_panel=_TABLE,
-        ),
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="INPUT=COLUMN",
-            help="A column with another name: `samples=n`, `value=Bound`. May be repeated.",
-            rich_help_panel=_TABLE,
-        ),
-    ] = None,
-    rounded: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="INPUT",
-            help="An input that the table shows rounded, not as it was used. May be repeated.",
-            rich_help_panel=_TABLE,
-        ),
-    ] = None,
+    *,
+    calling: Calling,
+    values: Annotated[Path | None, _table(metavar="FILE", help=_VALUES)] = None,
+    column: Annotated[list[str] | None, _table(metavar="INPUT=COLUMN", help=_COLUMN)] = None,
+    rounded: Annotated[list[str] | None, _table(metavar="INPUT", help=_ROUNDED)] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     decimal: DecimalMark = None,
@@ -113,19 +80,11 @@ def command(
         if column or rounded or sheet or encoding or decimal:
             raise InputError("--column, --rounded, --sheet, --encoding and --decimal need --values")
         if not sys.stderr.isatty():
-            print(f"trying up to {budget:,} inputs of {target.name}", file=sys.stderr)
+            print(f"trying up to {calling.budget:,} inputs of {target.name}", file=sys.stderr)
         result = check.crosscheck(
-            function,
-            against,
-            call=call,
-            where=ranges,
-            tolerance=tolerance,
-            seed=seed,
-            budget=budget,
-            seconds=seconds,
-            timeout=timeout,
+            function, against, where=ranges, tolerance=tolerance, **vars(calling)
         )
-    elif values is not None and function is None and call is None:
+    elif values is not None and function is None and calling.call is None:
         result = judge_records(
             values,
             target,
