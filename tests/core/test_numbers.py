@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from certified import Bound, InputError, bounds
-from certified.core.exact.balls import at_most, ends, maximum, minimum
+from certified.core.exact.balls import ends, maximum, minimum
 from certified.core.exact.numbers import to_fraction
 from certified.core.exact.precision import working_precision
 from certified.core.exact.rounding import exact_text, to_float
@@ -106,9 +106,8 @@ def test_more_digits_than_python_prints_for_an_integer():
     assert text.startswith("0.63212055882855767840") and len(text) > 4990
 
 
-def test_balls_are_compared_with_three_values():
+def test_the_extremes_of_balls_keep_nan_and_every_possible_value():
     wide = arb(0, 1)
-    assert (at_most(wide, 2), at_most(2, wide), at_most(wide, 0)) == (True, False, None)
     assert minimum(arb(0), arb.nan()).is_nan() and maximum(arb(0), arb.nan()).is_nan()
     assert minimum(wide, arb(0)).contains(-1)
 

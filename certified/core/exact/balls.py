@@ -26,14 +26,6 @@ def log(value: Fraction | int) -> arb:
     return ball(value).log()
 
 
-def at_most(left: Real, right: Real) -> bool | None:
-    """Whether left ≤ right, or None if the balls do not decide it."""
-    first, second = ball(left), ball(right)
-    if first <= second:
-        return True
-    return False if first > second else None
-
-
 def minimum(first: arb, second: arb) -> arb:
     """An enclosure of the smaller value. It is NaN if either is."""
     return arb.nan() if first.is_nan() or second.is_nan() else first.min(second)

@@ -53,10 +53,6 @@ def decimal_length(value: Fraction | int) -> int | None:
     return value.numerator.bit_length() // 3 + abs(twos - fives) + 1
 
 
-def integer_text(value: int) -> str:
-    return str(fmpz(value))
-
-
 def _split(value: Decimal) -> tuple[fmpz, int]:
     """m and e such that the value is m·10ᵉ."""
     mantissa, _, exponent = format(value, "e").partition("e")

@@ -85,9 +85,9 @@ def _decimal_digits(value: Fraction | int) -> int | None:
 
 def _integer_text(value: int) -> str:
     if value.bit_length() > LARGE_BITS:
-        from certified.core.exact.large import integer_text
+        from flint import fmpz
 
-        return integer_text(value)
+        return str(fmpz(value))
     # Unlike `str`, this has no limit on digits for a caller to have lowered.
     return str(Decimal(value))
 

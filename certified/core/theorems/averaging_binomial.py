@@ -4,6 +4,7 @@ If N is declared before the rows are seen, only its N+1 thresholds share δ.
 """
 
 from fractions import Fraction
+from functools import partial
 
 from flint import arb
 
@@ -23,34 +24,12 @@ def averaging_binomial(
     delta: Fraction,
     draws: int,
     threshold: int,
+    declared: bool = False,
 ) -> arb:
-    return _at_share(margin_risk, margin, kl, samples, delta / options(draws), draws, threshold)
-
-
-def averaging_fixed(
-    margin_risk: Fraction,
-    margin: Fraction,
-    kl: Real,
-    samples: int,
-    delta: Fraction,
-    draws: int,
-    threshold: int,
-) -> arb:
-    return _at_share(margin_risk, margin, kl, samples, delta / (draws + 1), draws, threshold)
-
-
-def _at_share(
-    margin_risk: Fraction,
-    margin: Fraction,
-    kl: Real,
-    samples: int,
-    delta: Fraction,
-    draws: int,
-    threshold: int,
-) -> arb:
+    share = delta / (draws + 1 if declared else options(draws))
     risk = ball(margin_risk) + lower_tail(threshold, draws, (1 + margin) / 2)
     missed = upper_tail(threshold, draws, Fraction(1, 2))
-    return langford_seeger(risk, draws * ball(kl), samples, delta) + missed
+    return langford_seeger(risk, draws * ball(kl), samples, share) + missed
 
 
 AVERAGING_BINOMIAL = Theorem(
@@ -71,6 +50,6 @@ AVERAGING_FIXED = Theorem(
     source="Langford and Seeger 2001, section 4.4",
     lemmas=("binomial-tail-monotone", *AVERAGING_LEMMAS),
     inputs=(MARGIN_RISK, MARGIN, KL, SAMPLES, DELTA, DRAWS, THRESHOLD),
-    evaluate=averaging_fixed,
+    evaluate=partial(averaging_binomial, declared=True),
     free=(THRESHOLD,),
 )
