@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -104,9 +104,8 @@ class Crosscheck:
     @cached_property
     def _worst(self) -> Error | None:
         """Each measure's maximum, which need not all come from one case."""
-        errors = [item.error for item in self._findings if item.unsafe]
-        columns = ([getattr(error, field.name) for error in errors] for field in fields(Error))
-        return Error(*map(max, columns)) if errors else None
+        errors = [vars(item.error).values() for item in self._findings if item.unsafe]
+        return Error(*map(max, zip(*errors, strict=True))) if errors else None
 
     @property
     def _heading(self) -> str:

@@ -41,7 +41,7 @@ def interpret(result: Any) -> Reply:
     if np.ma.is_masked(result):
         return Reply(failure="returned a masked value")
     if (value := _exact(result)) is not None:
-        return _checked(value)
+        return Reply(failure="returned NaN") if value != value else Reply(value)
     shape = tuple(getattr(result, "shape", ()))
     if math.prod(shape) != 1:
         return Reply(failure=f"returned an array, not a number: {kind} of shape {shape}")
@@ -53,10 +53,6 @@ def interpret(result: Any) -> Reply:
         return Reply(failure=f"returned an object, not a number: {kind}")
     note = f"returned one number inside an object of type {kind}, which was unwrapped"
     return Reply(inner.value, inner.failure, (note,))
-
-
-def _checked(value: Value) -> Reply:
-    return Reply(failure="returned NaN") if value != value else Reply(value)
 
 
 def _exact(number: Any) -> Value | None:

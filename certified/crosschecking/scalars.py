@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, cycle, product
+from itertools import combinations, cycle, product, repeat
 from random import Random
 
 from certified.crosschecking.axes import Axis
@@ -56,7 +56,8 @@ class Scalars:
 
     def families(self, random: Random) -> list[Iterator[Case]]:
         """Endless streams of inputs, to be drawn from in turn."""
-        streams = [self._ordinary(), self._end_points(random), self._mixtures(random)]
+        ordinary: Iterator[dict[int, _Choice]] = repeat({})
+        streams = [ordinary, self._end_points(random), self._mixtures(random)]
         streams += [self._scales(random, fine) for fine in (True, False)]
         if any(self.axes[at].item.whole for at in self._moving):
             streams.append(self._round_counts(random))
@@ -96,10 +97,6 @@ class Scalars:
         """Whether each input is an end point, or within eight decades of the usual scale."""
         positions = (axis.position(value) for axis, value in zip(self.axes, case, strict=True))
         return all(abs(position) <= 8 or math.isinf(position) for position in positions)
-
-    def _ordinary(self) -> Iterator[dict[int, _Choice]]:
-        while True:
-            yield {}
 
     def _ends(self, at: int) -> list[_Choice]:
         axis = self.axes[at]

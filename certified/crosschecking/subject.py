@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
@@ -85,7 +85,7 @@ class Subject:
         try:
             if self.is_file:
                 sys.path.insert(0, str(Path(self.source).resolve().parent))
-                found: Any = _Names(runpy.run_path(self.source))
+                found: Any = SimpleNamespace(**runpy.run_path(self.source))
             else:
                 sys.path.insert(0, str(Path.cwd()))
                 importlib.invalidate_caches()
@@ -120,11 +120,6 @@ class Subject:
         if rest:
             return [f"from {self.source} import {first}", f"f = {self.attribute}"]
         return [f"from {self.source} import {first} as f"]
-
-
-class _Names:
-    def __init__(self, names: dict[str, Any]) -> None:
-        self.__dict__.update(names)
 
 
 def _is_users(module: ModuleType) -> bool:
