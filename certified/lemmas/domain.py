@@ -1,7 +1,7 @@
 """Where a claim is made: a range for each variable."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import Expr, Symbol, oo
@@ -36,16 +36,11 @@ def reals(low: Expr = -oo, high: Expr = oo, ends: str = "[]") -> Range:
 
 def integers(low: Expr = -oo, high: Expr = oo) -> Range:
     """The integers from `low` to `high`, both included."""
-    span = reals(low, high)
-    return Range(span.low, span.high, span.has_low, span.has_high, whole=True)
+    return replace(reals(low, high), whole=True)
 
 
 def finite_ends(span: Range) -> list[Expr]:
     return [end for end in (span.low, span.high) if end not in (oo, -oo)]
-
-
-def whole_variables(domain: Domain) -> set[Symbol]:
-    return {variable for variable, span in domain.items() if span.whole}
 
 
 def others_than(variable: Symbol, domain: Domain) -> dict[Symbol, Range]:
@@ -76,7 +71,7 @@ def check_claim(expressions: Iterable[Expr], domain: Domain) -> None:
             _check_symbols(end, known, f"before {variable} in the domain")
             if end.has(AppliedUndef):
                 raise InputError(f"the range of {variable} holds an unknown function")
-            if span.whole and not is_whole(end, whole_variables(known)):
+            if span.whole and not is_whole(end, [x for x in known if known[x].whole]):
                 raise InputError(f"the ends of the range of {variable} must be integers, got {end}")
         known[variable] = span
     for expression in expressions:

@@ -19,7 +19,6 @@ _REACH_IN_WORDS: dict[Reach, str] = {
     "induction": "for all values, by induction",
     "counterexample": "by an exact counterexample",
     "finite cases": "for finite cases only",
-    "spot check": "for finite cases only",
 }
 
 

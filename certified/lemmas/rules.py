@@ -81,11 +81,11 @@ def induction(
     def prove() -> None:
         _check_defined(left, right, domain)
         gap = right - left
-        _by_algebra(S.Zero, _at(gap, on, span.low), allowed, others, "in the base case, ")
+        _by_algebra(S.Zero, gap.xreplace({on: span.low}), allowed, others, "in the base case, ")
         steps = {**others, on: integers(span.low, span.high - 1)}
         if allowed != ZERO:
             _by_algebra(S.Zero, factor, NOT_NEGATIVE, steps, "for the factor, ")
-        _by_algebra(factor * gap, _at(gap, on, on + 1), allowed, steps, "in the step, ")
+        _by_algebra(factor * gap, gap.xreplace({on: on + 1}), allowed, steps, "in the step, ")
 
     return _decide(left, right, allowed, domain, prove, "induction")
 
@@ -178,7 +178,7 @@ def _by_derivative(
     """The mean value theorem. Whatever the kit finds defined is also continuous in x."""
     span, others, gap = domain[x], others_than(x, domain), right - left
     _check_defined(left, right, domain)
-    _by_algebra(S.Zero, _at(gap, x, start), allowed, others, f"at {x} = {start}, ")
+    _by_algebra(S.Zero, gap.xreplace({x: start}), allowed, others, f"at {x} = {start}, ")
     for side, low, high in ((-1, span.low, start), (1, start, span.high)):
         if low == high:
             continue
@@ -192,7 +192,3 @@ def _by_derivative(
                 raise
             from_start = {**others, x: Range(low, high, has_low=side > 0, has_high=side < 0)}
             _by_derivative(S.Zero, slope, NOT_NEGATIVE, from_start, x, start, depth - 1)
-
-
-def _at(expression: Expr, variable: Symbol, value: Expr) -> Expr:
-    return expression.xreplace({variable: value})

@@ -19,7 +19,7 @@ from certified.data.evidence.hashing import (
     halves_of_matrix,
     halves_of_sparse,
 )
-from certified.data.evidence.ids import IdCounter, Repeats, is_id_name
+from certified.data.evidence.ids import IdCounter, is_id_name
 
 # Fewer copies than this share of the rows hardly move a bound, and much real data has them.
 _HARMLESS_SHARE = 0.09
@@ -89,13 +89,9 @@ def warn_of_counted(counters: Iterable[tuple[str, IdCounter]]) -> bool:
     """Warn of the first place whose ids repeat, and say whether there is one."""
     for place, counter in counters:
         if repeats := counter.repeats():
-            warn_of_repeats(place, repeats)
+            _warn(f"{place} repeats: {repeats}. If rows that share an id belong together, they")
             return True
     return False
-
-
-def warn_of_repeats(place: str, repeats: Repeats) -> None:
-    _warn(f"{place} repeats: {repeats}. If rows that share an id belong together, they")
 
 
 def consequence(remedy: str = "Keep one row per id") -> str:

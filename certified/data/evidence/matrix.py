@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certified.data.evidence.coding import CodedChunk, coded_chunks
+from certified.data.evidence.coding import coded_chunks
 from certified.data.evidence.outputs import Outputs
 from certified.data.evidence.summary import Coding
 from certified.data.evidence.table import SOFT_TOTAL, Array, Table
@@ -28,7 +28,7 @@ def load_matrix(table: Table, coding: Coding, rows: Array) -> VoteMatrix:
         first, last = np.searchsorted(rows, [start, start + len(chunk.labels)])
         kept = rows[first:last] - start
         labels.append(chunk.labels[kept])
-        votes.append(_approximate(CodedChunk(labels[-1], chunk.votes[kept]), coding))
+        votes.append(_approximate(chunk.votes[kept], coding))
         start += len(chunk.labels)
     return VoteMatrix(np.concatenate(labels), np.concatenate(votes), len(coding.classes))
 
@@ -37,7 +37,7 @@ def load_losses(table: Table, coding: Coding) -> Array:
     """Voters × rows of float32: each voter's probability of missing each row's label."""
     parts = []
     for chunk in coded_chunks(table, coding):
-        votes = _approximate(chunk, coding)
+        votes = _approximate(chunk.votes, coding)
         if votes.ndim == 2:
             parts.append((votes != chunk.labels[:, None]).T)
         else:
@@ -46,10 +46,10 @@ def load_losses(table: Table, coding: Coding) -> Array:
     return np.concatenate(parts, axis=1, out=losses)
 
 
-def _approximate(chunk: CodedChunk, coding: Coding) -> Array:
-    if isinstance(chunk.votes, Outputs):
-        positive = (1 + chunk.votes.nearest_floats() / float(coding.range or 1)) / 2
+def _approximate(votes: Array | Outputs, coding: Coding) -> Array:
+    if isinstance(votes, Outputs):
+        positive = (1 + votes.nearest_floats() / float(coding.range or 1)) / 2
         return np.stack([1 - positive, positive], axis=2).astype(np.float32)
     if coding.kind == "soft":
-        return (chunk.votes / SOFT_TOTAL).astype(np.float32)
-    return chunk.votes
+        return (votes / SOFT_TOTAL).astype(np.float32)
+    return votes

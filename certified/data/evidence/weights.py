@@ -85,11 +85,9 @@ def read_prior(values: object, voters: int, names: Sequence[str] | None = None) 
     return Prior("given", tuple(masses))
 
 
-def read_masses(
-    values: object, what: str, voters: int | None = None, names: Sequence[str] | None = None
-) -> list[Fraction]:
+def read_masses(values: object, what: str, voters: int | None = None) -> list[Fraction]:
     """One exact number, at least 0, for each voter."""
-    return list(_exact(_listed(values, what, voters, names), what, names))
+    return list(_exact(_listed(values, what, voters, None), what, None))
 
 
 def _listed(

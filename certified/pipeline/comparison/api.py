@@ -56,13 +56,10 @@ def compare(
 
 def comparison_study(seen_by: str | None, delta: Number | None, draws: int | None) -> Study:
     """`draws` is read as for the one rule that takes it, and then every rule is tried."""
-    method, delta = (
-        None if draws is None else "averaging-fixed",
-        DEFAULT_DELTA if delta is None else delta,
-    )
-    return replace(
-        read_study(seen_by=seen_by, delta=delta, method=method, draws=draws), method=None
-    )
+    method = None if draws is None else "averaging-fixed"
+    delta = DEFAULT_DELTA if delta is None else delta
+    study = read_study(seen_by=seen_by, delta=delta, method=method, draws=draws)
+    return replace(study, method=None)
 
 
 def refuse_fixed(names: list[str]) -> None:

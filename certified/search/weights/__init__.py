@@ -7,6 +7,7 @@ swapping voters. The given weights and the prior are tuned too, as dense votes.
 
 from collections.abc import Callable, Iterator
 from functools import reduce
+from operator import attrgetter
 
 import numpy as np
 
@@ -35,17 +36,13 @@ def search_weights(pool: Pool, target: Target, dense_starts: list[Floats]) -> li
         path = _forward_path(pool, target, advance)
         sizes = _TUNED_SIZES if pool.classes <= FEW_CLASSES else _TUNED_SIZES // 2
         found = [tune(pool, target, vote) for vote in path[:sizes]]
-        found.append(_improve(pool, target, min(found, key=_by_value), advance))
+        found.append(_improve(pool, target, min(found, key=attrgetter("value")), advance))
         for weights in dense_starts:
             columns = np.flatnonzero(weights)
             if len(columns) * len(pool.labels) * min(pool.classes, FEW_CLASSES) <= _DENSE_CELLS:
                 found.append(tune(pool, target, Vote(columns, weights[columns]), dense=True))
                 advance(1)
-    return [tuned.vote for tuned in sorted(found, key=_by_value)]
-
-
-def _by_value(tuned: Tuned) -> float:
-    return tuned.value
+    return [tuned.vote for tuned in sorted(found, key=attrgetter("value"))]
 
 
 def _forward_path(pool: Pool, target: Target, advance: Advance) -> list[Vote]:
@@ -78,9 +75,8 @@ def _improve(pool: Pool, target: Target, best: Tuned, advance: Advance) -> Tuned
         for vote in _neighbours(pool, target, best.vote):
             if (key := frozenset(vote.columns.tolist())) not in seen:
                 fresh[key] = vote
-        for key in sorted(fresh, key=lambda key: value(pool, target, fresh[key]))[
-            :_TRIED_PER_ROUND
-        ]:
+        ranked = sorted(fresh, key=lambda key: value(pool, target, fresh[key]))
+        for key in ranked[:_TRIED_PER_ROUND]:
             seen.add(key)
             advance(1)
             tuned = tune(pool, target, fresh[key])

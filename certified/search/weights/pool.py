@@ -72,15 +72,14 @@ class TablePool:
         return 1 if self.classes <= FEW_CLASSES else 1 + size // 8
 
     def agreement(self, wishes: Floats) -> tuple[Array, Floats]:
-        return np.arange(len(self._log_masses)), self._agreement(wishes)
-
-    def _agreement(self, wishes: Floats) -> Floats:
         if self._second is not None:
             gain = (wishes[:, 1] - wishes[:, 0]).astype(np.float32) @ self._second
-            return np.asarray(gain + wishes[:, 0].sum())
-        if self._votes.ndim == 3:
-            return np.asarray(np.einsum("rvc,rc->v", self._votes, wishes.astype(np.float32)))
-        return np.asarray(np.take_along_axis(wishes, self._votes, axis=1).sum(axis=0))
+            sums = gain + wishes[:, 0].sum()
+        elif self._votes.ndim == 3:
+            sums = np.einsum("rvc,rc->v", self._votes, wishes.astype(np.float32))
+        else:
+            sums = np.take_along_axis(wishes, self._votes, axis=1).sum(axis=0)
+        return np.arange(len(self._log_masses)), sums
 
 
 def sampled_rows(rows: int, classes: int, soft_voters: int = 1) -> Array:

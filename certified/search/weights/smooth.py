@@ -61,7 +61,8 @@ class _Bound:
             cost, strength = min((self._cost(shares, draws, b)[0], b) for b in _STRENGTHS)
             scaled = math.sqrt(draws) * lead
             risks = [(1 - _product(ndtr(scaled - z), repeats)) @ self._row_shares for z in _SHIFTS]
-            values = kl_upper(risks, cost / self._target.rows) / self._caught(_SHIFTS, draws)
+            caught = np.maximum(ndtr(_SHIFTS - self._target.slack * math.sqrt(draws)), 1e-300)
+            values = kl_upper(risks, cost / self._target.rows) / caught
             found.append((float(values.min()), float(_SHIFTS[np.argmin(values)]), strength))
         return min(found)
 
@@ -85,9 +86,6 @@ class _Bound:
         log_odds = math.log(p * (1 - risk) / (risk * (1 - p)))
         slope = (log_odds * risk_slope + cost_slope / self._target.rows) * (1 - p) / (p - risk)
         return math.log(p), shares * (slope - shares @ slope)
-
-    def _caught(self, shifts: Floats, draws: int) -> Floats:
-        return np.asarray(np.maximum(ndtr(shifts - self._target.slack * math.sqrt(draws)), 1e-300))
 
     def _cost(self, shares: Floats, draws: int, strength: int) -> tuple[float, Floats]:
         """The numerator of the budget, and its gradient up to a constant."""
