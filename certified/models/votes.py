@@ -6,16 +6,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from certified.claims.contents import Source
+from certified.claims.contents import Model, Source
 from certified.claims.study import Study
 from certified.core.exact.rounding import to_decimal
 from certified.core.posterior import Prior
 from certified.core.theorems.code_prior import tree_mass
 from certified.core.trees import Tree
 from certified.data.evidence.table import Array, Chunk, Table, rows_per_chunk
-from certified.errors import AssumptionError, InputError
-from certified.models.adapters.fitted import library_errors
-from certified.models.adapters.rows import Rows, blocks
+from certified.errors import InputError
+from certified.models.adapters.dispatch import vote_of_members, vote_of_trees
+from certified.models.adapters.fitted import Fitted, library_errors
+from certified.models.adapters.pipelines import Unwrapped
+from certified.models.adapters.rows import Rows, blocks, take
 from certified.models.adapters.spelling import columns_in_use, with_leaves
 from certified.models.adapters.vote import (
     Tilted,
@@ -23,12 +25,13 @@ from certified.models.adapters.vote import (
     Votes,
     check_agreement,
     hold_out_advice,
+    hold_out_only,
     share_error,
     short_slack,
     slack_of,
 )
-from certified.models.case import Case
 from certified.models.labels import Labels
+from certified.models.model_on_rows import ModelOnRows
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table
 
@@ -38,22 +41,35 @@ _MAX_CODE_BITS = 3_300_000
 Blocks = Callable[[], Iterator[tuple[slice, Votes]]]
 
 
-def checked_votes(case: Case, vote: Vote) -> Iterator[tuple[slice, Votes]]:
+def vote_of(model: Fitted, parts: Unwrapped, rows: Rows, *, described: bool) -> Vote:
+    first = take(rows, slice(1))
+    # The model's own complaint about the rows is clearer than that of one of its parts.
+    model.predict(first)
+    adapt = vote_of_trees if described else vote_of_members
+    with library_errors():
+        return adapt(parts.final, parts.transform(first))
+
+
+def certified_weights(certified: Model, vote: Vote) -> list[Fraction]:
+    positive = {voter.column: voter.weight.exact for voter in certified.support}
+    return [positive.get(column, Fraction(0)) for column in range(len(vote.weights))]
+
+
+def checked_votes(given: ModelOnRows, vote: Vote) -> Iterator[tuple[slice, Votes]]:
     """Each block's votes, once they are seen to explain the model's predictions."""
-    classes = len(case.labels.of_outputs)
-    for span, block in blocks(case.rows, cells_per_row(vote, classes)):
-        predicted = case.model.predict_index(block)
+    classes = len(given.labels.of_outputs)
+    for span, block in blocks(given.rows, cells_per_row(vote, classes)):
+        predicted = given.model.predict_index(block)
         with library_errors():
-            inputs: Rows = case.parts.transform(block)
+            inputs: Rows = given.parts.transform(block)
             votes = vote.votes(inputs)
             check_agreement(vote, inputs, votes, predicted, classes, span.start)
         yield span, votes
 
 
 def cells_per_row(vote: Vote, classes: int) -> int:
-    return len(vote.weights) * (classes if vote.soft and not vote.tilted else 1) + len(
-        columns_in_use(vote.trees or ())
-    )
+    per_voter = classes if vote.soft and not vote.tilted else 1
+    return len(vote.weights) * per_voter + len(columns_in_use(vote.trees or ()))
 
 
 def as_chunks(span: slice, votes: Votes, labels: Labels) -> Iterator[Chunk]:
@@ -126,8 +142,5 @@ def _renumbered(tree: Tree, labels: Labels) -> Tree:
 def _short_mass(tree: Tree, features: int, classes: int) -> Fraction:
     mass = tree_mass(tree, features, classes)
     if mass.denominator.bit_length() - mass.numerator.bit_length() > _MAX_CODE_BITS:
-        raise AssumptionError(
-            f"a tree of {len(tree.nodes):,} nodes is too large for a certificate. "
-            f"{hold_out_advice()}"
-        )
+        raise hold_out_only(f"a tree of {len(tree.nodes):,} nodes is too large for a certificate.")
     return Fraction(to_decimal(mass, 10, "lower"))
