@@ -1,10 +1,12 @@
 """What is to be claimed, fixed before the rows are seen, and how the claims share δ."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from certified.claims.questions.parts import Candidate, Candidates, Columns, Question
 from certified.core.exact.rounding import Side
 
 # A rule's free parameters, by name.
@@ -16,7 +18,7 @@ DEFAULT_ROUNDS = 50
 
 @dataclass(frozen=True)
 class Quantity:
-    """What a claim bounds: its name in a certificate, and in a sentence."""
+    """What a claim bounds without a `Question`: its name in a certificate, and in a sentence."""
 
     name: str
     words: str
@@ -27,11 +29,11 @@ TRUE_ERROR = Quantity("true-error", "true error")
 
 @dataclass(frozen=True)
 class Claim:
-    """One side of a quantity, on the rows with one label or, if that is None, on all rows."""
+    """One side of a quantity, on the rows of one class or group or, if that is None, on all."""
 
     label: str | None = None
     side: Side = "upper"
-    quantity: Quantity = TRUE_ERROR
+    quantity: Quantity | Question = TRUE_ERROR
 
 
 OVERALL = Claim()
@@ -39,9 +41,11 @@ OVERALL = Claim()
 
 @dataclass(frozen=True)
 class Study:
-    """`delta` is what the claims state. `safe_delta` is the smaller reading, if it was a float.
+    """What is to be claimed, fixed before the rows are seen. Made by `Study.load`.
 
-    `method` names the rule, or is None to leave that to the registry.
+    `delta` is what the claims state. `safe_delta` is the smaller reading, if it was a float.
+    `method` names the rule, or is None to leave that to the registry. A study without `questions`
+    asks for a vote's true error, and only that one has the fields from `per_class` to `rounds`.
     """
 
     seen_by: str
@@ -54,12 +58,52 @@ class Study:
     draws: int | None = None
     fit_weights: str | None = None
     rounds: int = DEFAULT_ROUNDS
+    control: str = "all-bounds"
+    attempts: int = 1
+    about: tuple[tuple[str, str], ...] = ()
+    columns: Columns = Columns()
+    candidates: Candidates | None = None
+    questions: tuple[Question, ...] = ()
+
+    @classmethod
+    def load(cls, source: "str | os.PathLike[str] | Mapping[str, Any]") -> "Study":
+        """Read and check a TOML file, or a dict with the same keys."""
+        from certified.claims.questions.reading import file_table, study_fields
+
+        if isinstance(source, str | os.PathLike):
+            return cls(**study_fields(file_table(source), os.fspath(source)))
+        return cls(**study_fields(source, "the study"))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The normal form, which certificates embed and `load` reads."""
+        from certified.claims.questions.reading import normal_form
+
+        keys = ("seen_by", "delta", "control", "attempts", "method", "about", "columns")
+        table = {key: getattr(self, key) for key in (*keys, "candidates")}
+        return dict(normal_form(table | {"claims": self.questions}))
+
+    @property
+    def digest(self) -> str:
+        """Of the normal form, so comments, order of keys and `5%` for `0.05` do not change it."""
+        from certified.data.columns.rows import digest_of
+
+        return digest_of(self.to_dict())
+
+    @property
+    def options(self) -> dict[Candidate, Fraction]:
+        """Each way to predict, and what choosing it in one of the attempts divides δ by."""
+        if (given := self.candidates) is None:
+            threshold, column = self.columns.threshold, self.columns.prediction or "prediction"
+            return {column if threshold is None else threshold: Fraction(self.attempts)}
+        ways: Sequence[Candidate] = given.thresholds or given.predictions or ()
+        masses = given.prior or [Fraction(1, len(ways))] * len(ways)
+        return {way: self.attempts / mass for way, mass in zip(ways, masses, strict=True)}
 
     @property
     def sides(self) -> tuple[Side, ...]:
         return ("upper", "lower") if self.interval else ("upper",)
 
-    def claims(self, labels: Sequence[str | None] = ()) -> dict[Claim, Fraction]:
+    def shares(self, labels: Sequence[str | None] = ()) -> dict[Claim, Fraction]:
         """Each claim with its share of δ, given the labels that occur.
 
         How many occur depends on the rows, so the share of the claims on all rows must not.

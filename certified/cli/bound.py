@@ -11,8 +11,8 @@ import typer
 from certified.claims.evaluation import complete, effort_of, evaluate
 from certified.claims.rules import CATALOGUE, find
 from certified.cli.console import json_flag
-from certified.cli.percentages import without_percent
 from certified.core.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
+from certified.core.exact.percentages import without_percent
 from certified.core.exact.rounding import exact_text
 from certified.core.theorems.theorem import Theorem, Values
 from certified.system.signals import killed_by_ctrl_c

@@ -12,8 +12,8 @@ from certified.claims.rules.choice import rule_for
 from certified.claims.version_1 import FORMAT
 from certified.cli.console import json_flag
 from certified.cli.flags import Reading, Voting, with_groups
-from certified.cli.percentages import without_percent
 from certified.cli.sources import are_summaries, measure
+from certified.core.exact.percentages import without_percent
 from certified.pipeline.comparison.api import compare_certificate, comparison_study, refuse_fixed
 from certified.pipeline.comparison.plot import plot_format
 from certified.pipeline.comparison.result import caveats

@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_type_hints, is_typeddict
 
 import typer
 
-from certified.cli.percentages import without_percent
+from certified.core.exact.percentages import without_percent
 from certified.data.readers import ReadOptions
 from certified.errors import InputError
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.percentages import without_percent
 from certified.core.exact.numbers import shown
+from certified.core.exact.percentages import without_percent
 from certified.errors import InputError
 
 Where = Annotated[

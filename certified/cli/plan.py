@@ -7,8 +7,8 @@ import typer
 
 from certified.claims.planning import plan
 from certified.cli.console import json_flag
-from certified.cli.percentages import without_percent
 from certified.core.exact.numbers import to_integer
+from certified.core.exact.percentages import without_percent
 from certified.core.theorems.inputs import DEFAULT_DELTA
 from certified.system.signals import killed_by_ctrl_c
 

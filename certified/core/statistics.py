@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 GRID = 2**14
+# Of a bounded loss. It holds the decimals of four places, and halfway between them.
+LOSS_GRID = 20_000
 
 # Rising pairs (⌊GRID·x⌋, count).
 Histogram = Sequence[tuple[int, int]]
@@ -61,6 +63,64 @@ class MeanLoss:
 
     rows: int
     loss: Fraction
+
+
+@dataclass(frozen=True)
+class Count:
+    """`hits` of the `rows` that count for a rate."""
+
+    rows: int
+    hits: int
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(self.hits, self.rows)
+
+    def mirrored(self) -> "Count":
+        return Count(self.rows, self.rows - self.hits)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Rising pairs (k, count), for the values k/LOSS_GRID."""
+
+    bins: tuple[tuple[int, int], ...]
+
+    @property
+    def rows(self) -> int:
+        return sum(count for _, count in self.bins)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(k * count for k, count in self.bins), self.rows * LOSS_GRID)
+
+    def mirrored(self) -> "Losses":
+        return Losses(tuple((LOSS_GRID - k, count) for k, count in reversed(self.bins)))
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """Over all pairs of a positive and a negative row: 2 `points` for a win, and 1 for a tie."""
+
+    positives: int
+    negatives: int
+    points: int
+
+    @property
+    def rows(self) -> int:
+        """The most pairs that share no row."""
+        return min(self.positives, self.negatives)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(self.points, 2 * self.positives * self.negatives)
+
+    def mirrored(self) -> "Ranks":
+        return replace(self, points=2 * self.positives * self.negatives - self.points)
+
+
+# The sample of a mean in [0, 1]. Its mirror is that of 1 less each value.
+Statistic = Count | Losses | Ranks
 
 
 def added(histograms: Iterable[Histogram]) -> Histogram:

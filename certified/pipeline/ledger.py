@@ -17,7 +17,7 @@ _GAP = Fraction(1, 10**12)
 
 
 def prove_claims(rule: Rule, study: Study, measured: Measurement) -> Iterator[Event]:
-    claims = study.claims([group.label for group in measured.sample.groups])
+    claims = study.shares([group.label for group in measured.sample.groups])
     parts = rule.parts or (rule,)
     with track("Proving bounds", len(claims)) as advance:
         for claim, whole in claims.items():

@@ -47,7 +47,7 @@ def refit(
 
     def bound(pair: tuple[Posterior, Evidence]) -> Fraction:
         """Only the upper bound on all rows decides, at the share of δ that it will have."""
-        case = Measurement.of(pair[1], pair[0]).case(study, OVERALL, study.claims()[OVERALL])
+        case = Measurement.of(pair[1], pair[0]).case(study, OVERALL, study.shares()[OVERALL])
         return stated(SHARP.prove(case)).exact
 
     return min(finalists, key=bound)
@@ -65,7 +65,7 @@ def _candidates(
     start[list(given.weights.support)] = [float(share) for share in given.weights.shares]
     prior = np.exp(log_masses - log_masses.max())
     starts = [start] if np.allclose(start, prior / prior.sum()) else [start, prior]
-    delta = study.delta * study.claims()[OVERALL]
+    delta = study.delta * study.shares()[OVERALL]
     coding, rows = evidence.coding, evidence.overall.rows
     target = Target(rows, delta, float(evidence.slack), study.max_draws)
     sample = sampled_rows(rows, len(coding.classes), table.voters if coding.kind == "soft" else 1)

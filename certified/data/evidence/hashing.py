@@ -1,6 +1,7 @@
 """64-bit keys for cells and rows, equal where they are equal, in any process."""
 
 from collections.abc import Sequence
+from functools import reduce
 from hashlib import blake2b
 from typing import Any
 
@@ -20,6 +21,9 @@ def cell_keys(cells: NDArray[Any]) -> Keys:
         # Adding 0 turns −0 into +0.
         with np.errstate(all="ignore"):
             return _mixed((cells.astype(np.float64) + 0.0).view(np.uint64))
+    if cells.dtype.kind == "S" and cells.ndim == 1:
+        # From the last word on, so that padding changes nothing.
+        return reduce(lambda keys, word: _mixed(keys ^ word), as_words(cells).T[::-1], np.uint64(0))
     texts = list(map(str, cells.ravel().tolist()))
     distinct = list(dict.fromkeys(texts))
     # Unlike `hash`, a digest is the same in every process.
@@ -27,6 +31,12 @@ def cell_keys(cells: NDArray[Any]) -> Keys:
     if len(distinct) < len(texts):
         digests = list(map(dict(zip(distinct, digests, strict=True)).__getitem__, texts))
     return np.frombuffer(b"".join(digests), np.uint64).reshape(cells.shape)
+
+
+def as_words(cells: NDArray[Any]) -> Keys:
+    """A vector of bytes as a matrix, with eight of them to a number."""
+    words = -(-cells.itemsize // 8)
+    return np.ascontiguousarray(cells, f"S{8 * words}").view(np.uint64).reshape(len(cells), words)
 
 
 def halves_of_matrix(matrix: NDArray[Any]) -> Keys:

@@ -62,6 +62,10 @@ def holds_ids(name: str, cells: Sequence[str]) -> bool:
     return serial or sorted(numbers)[len(numbers) // 10] >= 1000
 
 
+def _text(cell: object) -> str:
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+
 def _words(name: str) -> str:
     return " ".join(_WORD.findall(name)).casefold()
 
@@ -102,11 +106,13 @@ class IdCounter:
     def add(self, ids: NDArray[Any]) -> None:
         if ids.dtype.kind in "fmM":
             ids = ids[~np.isnan(ids)]
+        elif ids.dtype.kind == "S":
+            ids = ids[ids != b""]
         elif ids.dtype.kind not in "biu":
             ids = ids[[str(cell).strip().lower() not in _MISSING for cell in ids.tolist()]]
         keys = cell_keys(ids)
         room = _MOST_EXAMPLES - len(self._examples)
-        self._examples.update(zip(keys[:room].tolist(), map(str, ids[:room]), strict=True))
+        self._examples.update(zip(keys[:room].tolist(), map(_text, ids[:room]), strict=True))
         self._rows += len(keys)
         self._hold(keys)
 

@@ -128,6 +128,10 @@ def as_array(values: object, name: str) -> Array:
     if isinstance(values, np.ma.MaskedArray) and np.ma.getmaskarray(values).any():
         index = np.argwhere(np.ma.getmaskarray(values))[0].tolist()
         raise InputError(f"{name}{index} is masked, but every value is needed")
+    if hasattr(values, "detach") and hasattr(values, "cpu"):
+        # A torch tensor may be on a GPU, carry gradients, or have a type that numpy lacks.
+        values = values.detach().cpu()
+        return np.asarray(values.float() if "bfloat" in str(values.dtype) else values)
     if not isinstance(values, list | tuple):
         return np.asarray(values)
     lengths = [

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from certified.data.evidence.table import Array
 from certified.data.readers import limits
 from certified.data.readers.grid import Block, Row, all_cleaned, block_of, cleaned, where
-from certified.data.readers.plain import split_plain
+from certified.data.readers.plain import split_columns, split_plain
 from certified.data.readers.text import Text
 from certified.errors import InputError
 
@@ -40,10 +41,10 @@ class Delimited:
             for line, cells in parser.rows(piece):
                 yield Row(line, all_cleaned(cells))
 
-    def blocks(self, start: int, width: int) -> Iterator[Block]:
+    def blocks(self, start: int, width: int, only: list[int] | None = None) -> Iterator[Block]:
         parser = _Parser(self)
         for piece in parser.pieces:
-            block = parser.plain_block(piece, width) if parser.line >= start - 1 else None
+            block = parser.plain_block(piece, width, only) if parser.line >= start - 1 else None
             if block is not None:
                 yield block
             elif rows := [row for row in parser.rows(piece) if row.line >= start]:
@@ -62,8 +63,11 @@ class _Parser:
         self.pieces = grid.text.pieces()
         self.line = 0
 
-    def plain_block(self, piece: str, width: int) -> Block | None:
+    def plain_block(self, piece: str, width: int, only: list[int] | None) -> Block | None:
         """None if any row needs a closer look, which `rows` then gives it."""
+        if only:
+            cells = split_columns(piece, self._grid.delimiter, width, only)
+            return Block(self._taken(len(cells[0])), np.empty(0), [], [], cells) if cells else None
         found = split_plain(piece, self._grid.delimiter)
         if found is None or found[0].shape[1] < width:
             return None
@@ -74,10 +78,12 @@ class _Parser:
                 return None
         elif codes.shape[1] > width:
             return None
-        lines = np.arange(self.line + 1, self.line + 1 + len(codes))
-        self.line += len(codes)
+        return Block(self._taken(len(codes)), codes[:, :width], symbols, found[1])
+
+    def _taken(self, count: int) -> Array:
+        self.line += count
         self._empty_rows = 0
-        return Block(lines, codes[:, :width], symbols, found[1])
+        return np.arange(self.line - count + 1, self.line + 1)
 
     def rows(self, piece: str) -> Iterator[Row]:
         """The rows of `piece`, and of the pieces into which a quoted cell runs on."""

@@ -32,13 +32,15 @@ class Row(NamedTuple):
 class Block:
     """Rows of one width. Cell (i, j) is `symbols[codes[i, j]]`, and row i is on `lines[i]`.
 
-    `raw` are the symbols before they were `cleaned`.
+    `raw` are the symbols before they were `cleaned`. A reader that was asked for only some
+    columns may give `cells`, an array of raw bytes for each, in place of all that.
     """
 
     lines: Array
     codes: Array
     symbols: list[str]
     raw: list[str]
+    cells: list[Array] | None = None
 
 
 class Grid(Protocol):
@@ -53,7 +55,7 @@ class Grid(Protocol):
 
     def rows(self) -> Iterator[Row]: ...
 
-    def blocks(self, start: int, width: int) -> Iterator[Block]:
+    def blocks(self, start: int, width: int, only: list[int] | None = None) -> Iterator[Block]:
         """The rows from line `start` on, which must each have `width` cells."""
 
 

@@ -11,17 +11,15 @@ from certified.data.evidence.spellings import Spellings
 from certified.data.evidence.table import SIGNS, Array, Chunk, Table
 from certified.data.readers import limits
 from certified.data.readers.columns import choose_columns, id_columns
-from certified.data.readers.grid import Block, where
-from certified.data.readers.layout import labelled_layout
-from certified.data.readers.messages import flag, listed, quoted
-from certified.data.readers.numbers import Spelling, ambiguous_number, is_sheet_error, looks_numeric
+from certified.data.readers.grid import Block
+from certified.data.readers.layout import labelled_layout, refuse_second_header, refuse_totals
+from certified.data.readers.messages import flag, quoted
+from certified.data.readers.numbers import Spelling, ambiguous_number, is_sheet_error
 from certified.data.readers.options import ReadOptions
 from certified.data.readers.source import Source
 from certified.data.readers.strangers import find_strangers, refuse_columns
 from certified.data.readers.workbook import Worksheet
 from certified.errors import InputError
-
-_TOTALS = frozenset(["total", "totals", "grand total", "sum", "mean", "average"])
 
 
 class LabelledGrid:
@@ -49,7 +47,7 @@ class LabelledGrid:
         self._unchecked_ids = id_columns(self.columns, self.sample) if votes else []
         problems = dict(self.columns.unsettled)
         if votes:
-            self._refuse_second_header()
+            refuse_second_header(self.layout, [*self.columns.inputs, self.columns.label])
             problems |= find_strangers(
                 self.name, self.columns, self.sample, self._real, self._all_labels
             )
@@ -81,7 +79,7 @@ class LabelledGrid:
             _count(last, counters)
             yield last
         if last is not None:
-            self._refuse_totals(last)
+            refuse_totals(self.layout, last.lines[-1], last.symbols[last.codes[-1, 0]])
         self._unchecked_ids = []
         warn_of_counted(
             (f"{self.name}: column {quoted(self.columns.names[at])}", counter)
@@ -191,41 +189,12 @@ class LabelledGrid:
                     f"joined{remedy}"
                 )
 
-    def _refuse_second_header(self) -> None:
-        """A row of units, types or dashes would count as an example that every voter gets right."""
-        used = [self.sample[column] for column in [*self.columns.inputs, self.columns.label]]
-        first = {cells[0] for cells in used} - {""}
-        rest = {cell for cells in used for cell in cells[1:]}
-        if not first or not rest or first & rest or any(map(_is_value, first)):
-            return
-        dashes = not any(character.isalnum() for cell in first for character in cell)
-        if all(map(_is_value, rest)) or (dashes and any(map(str.isalnum, rest))):
-            raise InputError(
-                f"{where(self.layout.grid, self.layout.start)}: this row holds only "
-                f"{listed(sorted(first), 3)}, unlike the rows below, so it looks like part of the "
-                "header; remove it, or move it down if it is an example"
-            )
-
-    def _refuse_totals(self, block: Block) -> None:
-        code = block.codes[-1, 0]
-        word = block.symbols[code]
-        earlier = {cell for row in self.layout.sample[:-1] for cell in row.cells}
-        if word.casefold().rstrip(":") in _TOTALS and word not in earlier:
-            raise InputError(
-                f"{where(self.layout.grid, block.lines[-1])}: the last row starts with "
-                f"{quoted(word)}, so it is not an example; remove it"
-            )
-
 
 def _count(block: Block, counters: dict[int, IdCounter]) -> None:
     if counters:
         symbols = np.array(block.symbols, dtype=object)
         for column, counter in counters.items():
             counter.add(symbols[block.codes[:, column]])
-
-
-def _is_value(cell: str) -> bool:
-    return looks_numeric(cell) or cell.lower() in ("true", "false")
 
 
 def _is_broken(cell: str) -> bool:

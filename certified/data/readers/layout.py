@@ -11,7 +11,7 @@ from certified.data.readers.messages import listed, note, quoted
 from certified.data.readers.names import folded
 from certified.data.readers.numbers import looks_numeric
 from certified.data.readers.options import ReadOptions
-from certified.data.readers.source import Source
+from certified.data.readers.source import NoRowsError, Source
 from certified.data.readers.text import Text
 from certified.data.readers.workbook import Worksheet, worksheets
 from certified.errors import InputError
@@ -21,6 +21,7 @@ _HEAD_CELLS = 200_000
 _SAMPLE_ROWS = 1000
 _SAMPLE_CELLS = 100_000
 _LEAST_SAMPLE_ROWS = 20
+_TOTALS = frozenset(["total", "totals", "grand total", "sum", "mean", "average"])
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def layout_at(head: Head, at: int) -> Layout:
     size = max(_LEAST_SAMPLE_ROWS, min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(header)))
     sample = list(itertools.islice(grid.rows(), at + 1, at + 1 + size))
     if not sample:
-        raise InputError(f"{grid.name} has a header, on {grid.unit} {row.line}, but no rows")
+        raise NoRowsError(f"{grid.name} has a header, on {grid.unit} {row.line}, but no rows")
     if _has_row_names(sample, len(header)):
         header = ["", *header]
     return Layout(grid, header, [Row(r.line, fitted(grid, r, len(header))) for r in sample])
@@ -156,6 +157,34 @@ def skip_title(grid: Grid, rows: Sequence[Row], width: int) -> None:
         first, last = rows[0].line, rows[-1].line
         span = f"{grid.unit} {first}" if first == last else f"{grid.unit}s {first} to {last}"
         note(f"{grid.name}: skipped the title on {span}")
+
+
+def refuse_second_header(layout: Layout, used: Sequence[int]) -> None:
+    """A row of units, types or dashes would count as an example that every model gets right."""
+    first = {layout.sample[0].cells[at] for at in used} - {""}
+    rest = {row.cells[at] for row in layout.sample[1:] for at in used}
+    if not first or not rest or first & rest or any(map(_is_value, first)):
+        return
+    dashes = not any(character.isalnum() for cell in first for character in cell)
+    if all(map(_is_value, rest)) or (dashes and any(map(str.isalnum, rest))):
+        raise InputError(
+            f"{where(layout.grid, layout.start)}: this row holds only "
+            f"{listed(sorted(first), 3)}, unlike the rows below, so it looks like part of the "
+            "header; remove it, or move it down if it is an example"
+        )
+
+
+def _is_value(cell: str) -> bool:
+    return looks_numeric(cell) or cell.lower() in ("true", "false")
+
+
+def refuse_totals(layout: Layout, last_line: int, first_cell: str) -> None:
+    earlier = (cell for row in layout.sample[:-1] for cell in row.cells)
+    if first_cell.casefold().rstrip(":") in _TOTALS and first_cell not in earlier:
+        raise InputError(
+            f"{where(layout.grid, last_line)}: the last row starts with {quoted(first_cell)}, so "
+            "it is not an example; remove it"
+        )
 
 
 def _has_row_names(sample: Sequence[Row], width: int) -> bool:

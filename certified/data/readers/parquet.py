@@ -19,7 +19,7 @@ from certified.data.readers.columns import choose_columns, id_columns
 from certified.data.readers.messages import quoted
 from certified.data.readers.names import find_name
 from certified.data.readers.options import ReadOptions
-from certified.data.readers.source import Source
+from certified.data.readers.source import NoRowsError, Source
 from certified.data.readers.strangers import find_strangers, refuse_columns
 from certified.errors import CertifiedError, InputError
 from certified.system.extras import require
@@ -51,7 +51,7 @@ class ParquetFile:
             index = (self.schema.pandas_metadata or {}).get("index_columns", [])
             self.index = [name for name in index if isinstance(name, str)]
         if not self.rows or not self.header:
-            raise InputError(f"{self.name} has no rows")
+            raise NoRowsError(f"{self.name} has no rows")
 
     def batches(self, height: int, columns: Sequence[int]) -> Iterator[list[Any]]:
         names = [self.schema.names[column] for column in columns]

@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 
+from certified.data.evidence.hashing import as_words
 from certified.data.evidence.table import Array
 
 _Coded = tuple[Array, list[bytes]]
@@ -17,7 +18,7 @@ _LONGEST = 40
 _MASKS = np.array([2 ** (8 * size) - 1 for size in range(9)], dtype=np.uint64)
 _FEW_SYMBOLS = 16
 _QUOTED = re.compile(r' *"([^"]*)" *')
-_LINE_FEED = ord("\n")
+_LINE_FEED, _QUOTE = b'\n"'
 
 
 def split_plain(piece: str, delimiter: str) -> tuple[Array, list[str]] | None:
@@ -56,26 +57,69 @@ def _single_bytes(text: bytes, delimiter: int, width: int) -> _Coded | None:
 
 
 def _short_cells(text: bytes, delimiter: int, width: int) -> _Coded | None:
-    data = np.frombuffer(text + bytes(_LONGEST), np.uint8)
+    if (edges := _edges(text, delimiter, width)) is None:
+        return None
+    starts, ends = edges
+    if (words := _words(text, starts, ends)) is None:
+        return None
+    codes, examples = _numbered(words)
+    cuts = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
+    return codes, [text[start:end] for start, end in cuts]
+
+
+def split_columns(piece: str, delimiter: str, width: int, wanted: list[int]) -> list[Array] | None:
+    """Some columns as arrays of bytes, if all lines have `width` cells and these are short."""
+    if "\0" in piece or delimiter == " ":
+        return None
+    text = piece.encode(errors="surrogatepass")
+    if (edges := _edges(text, ord(delimiter), width)) is None:
+        return None
+    starts, ends = edges
+    if b'"' in text:
+        data = np.frombuffer(text, np.uint8)
+        quoted = (data[starts] == _QUOTE) & (data[ends - 1] == _QUOTE) & (ends - starts > 1)
+        if 2 * np.count_nonzero(quoted) != text.count(b'"'):
+            return None
+        starts, ends = starts + quoted, ends - quoted
+    columns = {}
+    for column in set(wanted):
+        if (words := _words(text, starts[column::width], ends[column::width])) is None:
+            return None
+        columns[column] = np.stack(words, axis=1).view(f"S{8 * len(words)}").ravel()
+    # A row of bare separators is to be skipped, which only the slow way does.
+    if not np.strings.strip(columns[wanted[-1]]).astype("S1").view(np.uint8).all():
+        return None
+    return [columns[column] for column in wanted]
+
+
+def index_bytes(cells: Array) -> tuple[Array, list[int]]:
+    """As `_numbered`, for an array of bytes."""
+    return _numbered(list(np.ascontiguousarray(as_words(cells).T)))
+
+
+def _edges(text: bytes, delimiter: int, width: int) -> tuple[Array, Array] | None:
+    """Where each cell starts and ends, if every line has `width` of them."""
+    data = np.frombuffer(text, np.uint8)
     line_feeds = data == _LINE_FEED
     ends = np.flatnonzero(line_feeds | (data == delimiter))
     if len(ends) != width * np.count_nonzero(line_feeds):
         return None
     if not line_feeds[ends[width - 1 :: width]].all():
         return None
-    starts = np.concatenate([[0], ends[:-1] + 1])
+    return np.concatenate([[0], ends[:-1] + 1]), ends
+
+
+def _words(text: bytes, starts: Array, ends: Array) -> list[Array] | None:
+    """The cells' first eight bytes, their next eight and so on, unless one is too long."""
     sizes = ends - starts
-    if sizes.max() > _LONGEST:
+    if (longest := sizes.max()) > _LONGEST:
         return None
     # Element i of this view is the eight bytes from byte i on.
-    windows = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    words = [
+    windows = np.ndarray(len(text) + _LONGEST - 7, "<u8", text + bytes(_LONGEST), strides=(1,))
+    return [
         windows[offset:][starts] & _MASKS.take(sizes - offset, mode="clip")
-        for offset in range(0, max(1, sizes.max()), 8)
+        for offset in range(0, max(1, longest), 8)
     ]
-    codes, examples = _numbered(words)
-    cuts = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
-    return codes, [text[start:end] for start, end in cuts]
 
 
 def _numbered(words: list[Array]) -> tuple[Array, list[int]]:

@@ -36,6 +36,10 @@ _UNSUPPORTED = {
 _DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
+class NoRowsError(InputError):
+    """A file is empty, which one part among many may be."""
+
+
 class Source:
     """A file that must stay as it is while it is read. A pipe is first copied to a scratch file."""
 
@@ -90,7 +94,7 @@ class Source:
         with self.open_expanded() as stream:
             start = stream.read(8)
         if not start:
-            raise InputError(f"{self.name} is empty")
+            raise NoRowsError(f"{self.name} is empty")
         for magic, problem in _UNSUPPORTED.items():
             if start.startswith(magic):
                 raise InputError(f"cannot read {self.name}: it is {problem}")

@@ -52,7 +52,7 @@ class Worksheet:
             if any(map(cleaned, cells)):
                 yield Row(line, cells)
 
-    def blocks(self, start: int, width: int) -> Iterator[Block]:
+    def blocks(self, start: int, width: int, only: list[int] | None = None) -> Iterator[Block]:
         rows = (row for row in self._raw_rows() if row.line >= start)
         while batch := list(itertools.islice(rows, rows_per_chunk(width))):
             yield block_of(self, batch, width)

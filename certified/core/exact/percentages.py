@@ -1,4 +1,4 @@
-"""Percentages, which the command takes for a probability."""
+"""Percentages, which the command and a study take for a probability."""
 
 from typing import overload
 
