@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 # Each part imports only from those before it.
-PARTS = ["basics", "intervals", "tails", "prior", "summary", "rules", "form", "cost", "ledger"]
-PARTS += ["tables", "evidence", "sentences", "verdict", "command"]
+PARTS = ["basics", "intervals", "tails", "gaffke", "prior", "summary", "rules", "form", "cost"]
+PARTS += ["ledger", "tables", "evidence", "sentences", "verdict", "command"]
 
 
 def bundle() -> str:
