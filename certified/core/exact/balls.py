@@ -57,12 +57,15 @@ def ends(value: arb) -> tuple[Fraction, Fraction]:
 
 def point(value: arb) -> Fraction:
     """The value of an exact ball."""
-    mantissa, exponent = (int(part) for part in value.man_exp())
+    return _dyadic(*map(int, value.man_exp()))
+
+
+def _dyadic(mantissa: int, exponent: int) -> Fraction:
     return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
 def _rounded_up(value: arb) -> Fraction:
-    mantissa, exponent = value.man_exp()
+    mantissa, exponent = map(int, value.man_exp())
     if mantissa.bit_length() + exponent < -SMALLEST_EXPONENT:
         return Fraction(1, 1 << SMALLEST_EXPONENT) if mantissa > 0 else Fraction(0)
-    return point(value)
+    return _dyadic(mantissa, exponent)

@@ -86,9 +86,9 @@ def enclose(
                 return Fraction(ceiling), Fraction(ceiling)
             if _is_narrow(value, accuracy):
                 lower, upper = ends(value)
-                if ceiling is not None and upper > ceiling:
+                if ceiling is not None and upper.numerator > ceiling * upper.denominator:
                     upper = Fraction(ceiling)
-                return max(lower, Fraction(0)), upper
+                return lower if lower.numerator > 0 else Fraction(0), upper
     check_effort(effort, digits)
     raise PrecisionError(
         f"{digits} digits were not reached with {bits} bits of precision, which is the limit for "

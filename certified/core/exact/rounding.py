@@ -12,6 +12,7 @@ from decimal import (
     localcontext,
 )
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 Side = Literal["upper", "lower"]
@@ -96,6 +97,8 @@ def _is_large(value: Fraction | int) -> bool:
     return max(value.numerator.bit_length(), value.denominator.bit_length()) > LARGE_BITS
 
 
+# Making a context takes longer than rounding in it. Only its flags change, and nothing reads them.
+@lru_cache(maxsize=64)
 def _context(digits: int, side: Side) -> Context:
     rounding = ROUND_CEILING if side == "upper" else ROUND_FLOOR
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, capitals=0, clamp=0, flags=[], traps=[])

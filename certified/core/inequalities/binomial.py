@@ -13,14 +13,21 @@ from certified.core.exact.precision import goal_bits
 
 
 def log_choose(n: int, k: int) -> arb:
-    return arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma()
+    return _log_factorial(n, ctx.prec) - arb(k + 1).lgamma() - arb(n - k + 1).lgamma()
+
+
+# The counts of errors change from call to call far more often than the number of rows.
+@lru_cache(maxsize=32)
+def _log_factorial(n: int, precision: int) -> arb:
+    return arb(n + 1).lgamma()
 
 
 def term(k: int, n: int, p: Fraction, log_ways: arb | None = None) -> arb:
     """P[Binomial(n, p) = k] for 0 < p < 1. `log_ways` is ln C(n, k), if it is at hand."""
     ways = log_choose(n, k) if log_ways is None else log_ways
     hits, total = p.numerator, p.denominator
-    log_hit, log_miss = (-(arb(total - part) / part).log1p() for part in (hits, total - hits))
+    misses = total - hits
+    log_hit, log_miss = -(arb(misses) / hits).log1p(), -(arb(hits) / misses).log1p()
     return (ways + k * log_hit + (n - k) * log_miss).exp()
 
 
@@ -74,19 +81,21 @@ def _continued_fraction(
     # What rounding can take from a β, and from an α/β, as every β below the first exceeds 1.
     beta_error = depth + b + 4
     ratio_error = ((n + depth) * b * (depth + 1) >> scale) + 2
+    error = beta_error + ratio_error
 
-    low, high, error = 0, 0, beta_error + ratio_error
-    for i in range(depth, -1, -1):
-        d, rest = a + 2 * i + 1, a + i
-        beta = rest * (start + i * rise) // d
+    # At level i these are a + i, start + i·rise, i(b − i) and a + 2i − 1.
+    rest, line, pairs, d = a + depth, start + depth * rise, depth * (b - depth), a + 2 * depth - 1
+    low = rest * line // (d + 2) + (pairs * x // d + (depth << scale) if depth else 0)
+    # A `high` of 0 stands for infinity.
+    high = low + beta_error if depth == k else 0
+    for i in range(depth - 1, -1, -1):
+        rest, line = rest - 1, line - rise
+        alpha = rest * (n + i + 1) * pairs * x_squared // (d * d)
+        beta = rest * line // d
         if i:
-            beta += i * (b - i) * x // (d - 2) + (i << scale)
-        if low:
-            alpha = rest * (n + i + 1) * ((i + 1) * (k - i)) * x_squared // (d * d)
-            low, high = beta + alpha // high if high else beta, beta + alpha // low + error
-        else:
-            # The deepest level. A `high` of 0 stands for infinity.
-            low, high = beta, beta + beta_error if depth == k else 0
+            pairs, d = i * (b - i), d - 2
+            beta += pairs * x // d + (i << scale)
+        low, high = beta + alpha // high if high else beta, beta + alpha // low + error
     return low, high
 
 

@@ -22,7 +22,7 @@ def binomial_upper(errors: int, samples: int, delta: Fraction) -> arb:
     """The largest p with F(errors; samples, p) ≥ δ."""
     if errors == samples:
         return arb(1)
-    if 2 * delta > 1:
+    if 2 * delta.numerator > delta.denominator:
         return (-_exponent(samples - errors - 1, samples, 1 - delta)).exp()
     return -(-_exponent(errors, samples, delta)).expm1()
 
@@ -55,12 +55,12 @@ def _newton(k: int, n: int, delta: Fraction, odds: Fraction, steps: int) -> arb:
             tail = last * tail_over_term(k, n, p, tail_bits)
         else:
             tail = lower_tail(k, n, p)
-        slope = (n - k) * last
+        slope, excess = (n - k) * last, tail - target
         # dF/dt = −(n−k)·(last term). If its mean value over `around` leads to a root
         # inside `around`, then the root is there.
-        around = t + arb(0, (2 * (tail - target) / slope).abs_upper())
+        around = t + arb(0, (2 * excess / slope).abs_upper())
         slopes = (n - k) * (log_ways + k * (-(-around).expm1()).log() - (n - k) * around).exp()
-        root = t + (tail - target) / slopes
+        root = t + excess / slopes
         if around.contains(root) and root.rel_accuracy_bits() >= goal:
             return root
         better = (t + (tail / target).log() * tail / slope).mid()
@@ -85,7 +85,7 @@ def _guess_odds(k: int, n: int, delta: Fraction) -> Fraction | None:
         return None
     if k * math.log(q / p) + (n - k) * math.log1p((p - q) / (1 - p)) > 1 - math.log(level):
         return None
-    return Fraction(p / (1 - p))
+    return Fraction(*(p / (1 - p)).as_integer_ratio())
 
 
 def _chernoff_odds(k: int, n: int, delta: Fraction) -> Fraction:
