@@ -38,7 +38,8 @@ def _documentation(theorem: _Theorem) -> str:
     lines = [theorem.formula, "", f"Bounds {theorem.bounds}. Source: {theorem.source}.", ""]
     for item in theorem.inputs:
         searched = "; searched if left out" if item in theorem.free else ""
-        lines.append(f"{item.keyword} ({item.symbol}): {item.meaning}, {item.domain}{searched}")
+        domain = f"each {item.domain}" if item.many else item.domain
+        lines.append(f"{item.keyword} ({item.symbol}): {item.meaning}, {domain}{searched}")
     return "\n".join(lines)
 
 

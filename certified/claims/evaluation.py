@@ -1,16 +1,16 @@
 """Joining a search to its theorem, for the bounds that take a few numbers."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from certified import search
 from certified.claims.rules import RULES
 from certified.core.exact import effort
 from certified.core.exact.bound import DEFAULT_DIGITS, Bound, bound_of
-from certified.core.exact.numbers import shown, smaller_reading
 from certified.core.exact.rounding import to_decimal
-from certified.core.theorems.inputs import ERRORS, MARGIN, MARGIN_RISK, SAMPLES, THRESHOLD
+from certified.core.theorems.gaffke import VALUES
+from certified.core.theorems.inputs import ERRORS, MARGIN, MARGIN_RISK, MARGINS, SAMPLES, THRESHOLD
 from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import InputError
 
@@ -33,7 +33,9 @@ def evaluate(
 
 
 def effort_of(theorem: Theorem, values: Values) -> effort.Effort:
-    """Only ξ and the binomial tails cost more as the counts grow."""
+    """Only ξ, the binomial tails and Gaffke's integral cost more than a few logarithms."""
+    if VALUES in theorem.inputs:
+        return effort.of_gaffke(len(set(values["values"])))
     if uses := theorem.formula.count("ξ"):
         moment = effort.of_xi(values["samples"])
         return lambda bits: uses * moment(bits)
@@ -66,7 +68,7 @@ def complete(theorem: Theorem, given: Mapping[str, object]) -> tuple[Values, Val
 
 
 def _from_margins(theorem: Theorem, given: dict[str, object]) -> tuple[Values, Values]:
-    margins = _read_margins(given.pop("margins"))
+    margins = sorted(MARGINS.read_all(given.pop("margins")), key=lambda t: (float(t), t))
     if given.get(MARGIN_RISK.keyword) is not None:
         raise InputError("give either margins or margin-risk, not both")
     values = theorem.read(given, optional=(MARGIN, MARGIN_RISK, SAMPLES))
@@ -81,20 +83,3 @@ def _from_margins(theorem: Theorem, given: dict[str, object]) -> tuple[Values, V
     found = search.averaging.search_margin(theorem, values, candidates)
     values["margin_risk"] = found.pop("margin_risk")
     return values, {name: value for name, value in found.items() if name not in values}
-
-
-def _read_margins(margins: object) -> list[Fraction]:
-    if (
-        isinstance(margins, str | bytes | Mapping | set)
-        or not isinstance(margins, Iterable)
-        or getattr(margins, "ndim", 1) != 1
-    ):
-        raise InputError(f"margins must be a sequence of numbers, not {shown(margins)}")
-    exact = []
-    for index, value in enumerate(margins):
-        exact.append(smaller_reading(value, f"margins[{index}]"))
-        if abs(exact[-1]) > 1:
-            raise InputError(f"margins[{index}] must be in [-1, 1], not {shown(value)}")
-    if not exact:
-        raise InputError("margins is empty")
-    return sorted(exact, key=lambda margin: (float(margin), margin))

@@ -13,6 +13,7 @@ from certified.claims.rules import CATALOGUE, find
 from certified.cli.console import json_flag
 from certified.cli.percentages import without_percent
 from certified.core.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
+from certified.core.exact.numbers import entries_of
 from certified.core.exact.rounding import exact_text
 from certified.core.theorems.theorem import Theorem, Values
 from certified.system.signals import killed_by_ctrl_c
@@ -53,7 +54,11 @@ def command(
     """
     theorem = find(name)
     for item in theorem.inputs:
-        inputs[item.keyword] = without_percent(inputs[item.keyword], item.name)
+        text = inputs[item.keyword]
+        if item.many and text is not None:
+            inputs[item.keyword] = [without_percent(x, item.name) for x in entries_of(text)]
+        else:
+            inputs[item.keyword] = without_percent(text, item.name)
     if margins is not None:
         from certified.data.readers import read_vector
 
@@ -115,8 +120,8 @@ def _with_input_options() -> inspect.Signature:
                 str | None,
                 typer.Option(
                     f"--{item.name}",
-                    metavar=item.symbol,
-                    help=f"{item.meaning}; {item.domain}",
+                    metavar=f"{item.symbol},{item.symbol},…" if item.many else item.symbol,
+                    help=f"{item.meaning}; {'each ' * item.many}{item.domain}",
                     rich_help_panel="Inputs",
                 ),
             ],

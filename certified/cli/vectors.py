@@ -40,7 +40,10 @@ def command(
         about = {"name": target.name, "formula": target.formula, "side": target.side}
         text = json.dumps({**about, "vectors": rows}, indent=2) + "\n"
     else:
-        cells = ([" ".join(x) if isinstance(x, list) else x for x in row.values()] for row in rows)
+        cells = (
+            [" ".join(map(str, x)) if isinstance(x, list) else x for x in row.values()]
+            for row in rows
+        )
         text = csv_text(list(rows[0]), cells)
     if output is None:
         print_for_programs()

@@ -74,6 +74,8 @@ def axes_of(target: Target, where: Where | None) -> list[Axis]:
     given = {target.input(name): limits for name, limits in (where or {}).items()}
     if given and target.takes_distributions:
         raise InputError(f"{target.name} takes distributions, which cannot be given a range")
+    if lists := [item.name for item in given if item.many]:
+        raise InputError(f"{lists[0]} is a sequence, which cannot be given a range")
     axes = {item: _axis(item, given.get(item)) for item in target.inputs}
     for item, axis in axes.items():
         if item.at_most:

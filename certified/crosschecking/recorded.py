@@ -115,7 +115,7 @@ def _constants(target: Target, where: Where) -> dict[Input, Any]:
 
 def _monotonic(target: Target, name: str) -> Input:
     item = target.input(name)
-    if item.whole or item.rising is None or target.theorem is None:
+    if item.whole or item.many or item.rising is None or target.theorem is None:
         raise InputError(f"{item.name} cannot be taken as rounded: it must be given exactly")
     return item
 
@@ -186,8 +186,13 @@ def _output(cell: str, place: str) -> _Printed:
 
 
 def _input(cell: str, item: Input, target: Target, place: str) -> _Printed:
+    parts = cell.strip("[]()").replace(", ", " ").replace(";", " ").split()
+    if item.many:
+        try:
+            return _Printed(item.read_all(parts))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
     if target.takes_distributions:
-        parts = cell.strip("[]()").replace(", ", " ").replace(";", " ").split()
         masses = tuple(to_fraction(part, place) for part in parts)
         if not masses or min(masses) < 0 or not 1 - 1e-6 <= sum(masses) <= 1 + 1e-6:
             raise InputError(f"{place} must be masses that sum to 1, not {shown(cell)}")
@@ -259,5 +264,5 @@ def _nearest_float(value: Any) -> Any:
 
 def _in_range(target: Target, case: Case) -> bool:
     pairs = zip(target.inputs, case, strict=True)
-    each = target.takes_distributions or all(item.allows(value) for item, value in pairs)
+    each = target.takes_distributions or all(item.many or item.allows(x) for item, x in pairs)
     return each and target.allows(case)

@@ -6,10 +6,11 @@ from random import Random
 
 from certified.crosschecking.axes import Where, axes_of
 from certified.crosschecking.distributions import Distributions
+from certified.crosschecking.histograms import Histograms
 from certified.crosschecking.scalars import Scalars
 from certified.crosschecking.targets import Case, Target
 
-Space = Scalars | Distributions
+Space = Scalars | Distributions | Histograms
 
 # So many repeats in a row mean that the ranges hold nothing new.
 _PATIENCE = 500
@@ -17,6 +18,8 @@ _PATIENCE = 500
 
 def space_of(target: Target, where: Where | None = None) -> Space:
     axes = axes_of(target, where)
+    if target.takes_histogram:
+        return Histograms(target, axes[-1])
     return Distributions(target) if target.takes_distributions else Scalars(target, axes)
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from certified.crosschecking.axes import Axis
+from certified.crosschecking.axes import LARGEST_COUNT, Axis
 from certified.crosschecking.distributions import normalised
+from certified.crosschecking.histograms import Histograms
 from certified.crosschecking.scalars import Scalars
 from certified.crosschecking.space import Space
 from certified.crosschecking.targets import Case
@@ -14,7 +15,12 @@ from certified.crosschecking.targets import Case
 
 def strategy(space: Space) -> st.SearchStrategy[dict[str, Any]]:
     target = space.target
-    cases = _scalars(space) if isinstance(space, Scalars) else _distributions(len(target.inputs))
+    if isinstance(space, Scalars):
+        cases = _scalars(space)
+    elif isinstance(space, Histograms):
+        cases = _histograms(space.delta)
+    else:
+        cases = _distributions(len(target.inputs))
     return cases.filter(target.allows).map(
         lambda case: dict(zip(target.keywords, case, strict=True))
     )
@@ -38,6 +44,21 @@ def _choices(axis: Axis) -> st.SearchStrategy[tuple[float, bool]]:
         st.floats(low, high).map(axis.at),
     )
     return st.tuples(values, st.booleans() if axis.item.at_most else st.just(False))
+
+
+def _histograms(delta: Axis) -> st.SearchStrategy[Case]:
+    """A few rows, and perhaps a great many more at the least value."""
+
+    def case(rows: list[tuple[float, int]], more: int, level: float) -> Case:
+        values, counts = zip(*sorted(rows), strict=True)
+        return values, (counts[0] + more, *counts[1:]), level
+
+    return st.builds(
+        case,
+        st.lists(st.tuples(st.floats(0, 1), st.integers(1, 4)), min_size=1, max_size=4),
+        st.just(0) | st.integers(0, LARGEST_COUNT),
+        st.just(delta.clamp(0.05)) | _choices(delta).map(lambda choice: choice[0]),
+    )
 
 
 def _distributions(count: int) -> st.SearchStrategy[Case]:

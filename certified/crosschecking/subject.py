@@ -242,7 +242,7 @@ def caller(function: Function, call: str, target: Target) -> Callable[[Case], ob
 
 def reproduction(subject: Subject, call: str, target: Target, case: Case) -> str:
     """One line of Python that makes the same call and prints the result."""
-    used = _free_names(call) | ({"np"} if target.takes_distributions else set())
+    used = _free_names(call) | {"np" for x in case if isinstance(x, tuple)}
     imports = [statement for name, (_, statement) in _MODULES.items() if name in used]
     values = [f"np.array({list(x)})" if isinstance(x, tuple) else repr(x) for x in case]
     if call == f"f({', '.join(target.keywords)})":

@@ -18,11 +18,12 @@ from certified.core.exact.rounding import Side
 from certified.core.inequalities.binomial import lower_tail, upper_tail
 from certified.core.inequalities.divergence import cross_entropy, entropy, kl_divergence
 from certified.core.inequalities.gaussian import gaussian_divergence
+from certified.core.theorems.gaffke import VALUES
 from certified.core.theorems.inputs import ERRORS, RISK, SAMPLES, Input
 from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import InputError
 
-# One value for each input, in order. A distribution is a tuple of masses.
+# One value for each input, in order. A distribution or a sequence is a tuple.
 Case = tuple[Any, ...]
 
 # Stands for every positive value below it: no float is that small, and the fractions are slow.
@@ -61,6 +62,10 @@ class Target:
     def takes_distributions(self) -> bool:
         return POSTERIOR in self.inputs
 
+    @property
+    def takes_histogram(self) -> bool:
+        return VALUES in self.inputs
+
     def input(self, name: str) -> Input:
         for item in self.inputs:
             if name in (item.name, item.keyword):
@@ -76,8 +81,7 @@ class Target:
             exact = (tuple(map(Fraction, masses)) for masses in case)
             return dict(zip(self.keywords, exact, strict=True))
         values: Values = {
-            item.keyword: value if item.whole else Fraction(value)
-            for item, value in zip(self.inputs, case, strict=True)
+            item.keyword: _exact(item, value) for item, value in zip(self.inputs, case, strict=True)
         }
         for item in self.inputs:
             if item.at_most and values[item.keyword] > values[item.at_most.keyword]:
@@ -116,6 +120,11 @@ class Target:
             return enclose(finite, digits, self.ceiling)
         except _Infinite:
             return None
+
+
+def _exact(item: Input, value: Any) -> Any:
+    number = int if item.whole else Fraction
+    return tuple(map(number, value)) if item.many else number(value)
 
 
 class _Infinite(Exception):

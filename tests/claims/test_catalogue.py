@@ -25,6 +25,8 @@ every_bound = pytest.mark.parametrize("theorem", CATALOGUE.values(), ids=list(CA
 END_POINTS = {
     "samples": [1, 2, MAX_COUNT],
     "draws": [1],
+    "values": [(0, 0), (1, 1), (0, 1)],
+    "counts": [(1, 0), (0, 1), (MAX_COUNT - 1, 1), (1, MAX_COUNT - 1)],
     "delta": ["1e-300", 1 - Fraction(1, 10**30)],
 }
 ORDINARY = {
@@ -37,11 +39,19 @@ ORDINARY = {
     "grid-point": 900,
     "concentration": 300,
     "predictors": 1000,
+    "values": ("0.1", "0.7"),
+    "counts": (20, 3),
 }
 
 
 def exact(theorem, floats):
     return TARGETS[theorem.name].exact(tuple(floats.values()))
+
+
+def printed_as(value, name):
+    if isinstance(value, tuple):
+        return tuple(as_printed(entry, name) for entry in value)
+    return as_printed(value, name)
 
 
 def assert_encloses(theorem, values, bound, digits):
@@ -98,6 +108,8 @@ def test_the_value_moves_as_each_input_says(theorem, data):
         moved = first | {item.keyword: second[item.keyword]}
         if item.rising is None or not TARGETS[theorem.name].allows(tuple(moved.values())):
             continue
+        if item.many:
+            moved[item.keyword] = tuple(map(max, first[item.keyword], second[item.keyword]))
         at_moved = evaluate(theorem, moved)
         grew = moved[item.keyword] > first[item.keyword]
         low, high = (at_first, at_moved) if grew == item.rising else (at_moved, at_first)
@@ -171,7 +183,7 @@ def test_the_callers_precision_neither_matters_nor_changes(theorem, data):
 @given(data=st.data())
 def test_a_float_is_safe_in_both_of_its_readings(theorem, data):
     floats = data.draw(inputs(theorem.name))
-    printed = {keyword: as_printed(value, keyword) for keyword, value in floats.items()}
+    printed = {keyword: printed_as(value, keyword) for keyword, value in floats.items()}
     assume(TARGETS[theorem.name].allows(tuple(printed.values())))
     bound = evaluate(theorem, floats, 30)
     for reading in (exact(theorem, floats), printed):

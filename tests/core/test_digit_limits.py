@@ -12,7 +12,7 @@ from certified.claims.evaluation import effort_of
 from certified.claims.rules import CATALOGUE
 from certified.core.exact import effort
 from certified.core.exact.bound import bound_of
-from certified.core.inequalities import binomial, binomial_inverse, moment
+from certified.core.inequalities import binomial, binomial_inverse, gaffke, moment
 from tests.claims.test_catalogue import ORDINARY
 from tests.core.oracles import encloses, mp
 from tests.planting import planted
@@ -31,6 +31,7 @@ def reached(*_, **__):
 @pytest.fixture
 def slow_steps_raise():
     steps = (moment.log_xi, binomial.lower_tail, binomial_inverse.binomial_upper)
+    steps += (gaffke.gaffke_upper,)
     with planted(*((inspect.unwrap(step), reached) for step in steps)):
         yield
 
@@ -55,6 +56,7 @@ def test_exactly_the_bounds_with_a_slow_step_have_a_lower_limit(theorem, slow_st
         lambda digits: bounds.exact_moment("0.1", 1, 10**9, digits=digits),
         lambda digits: bounds.binomial(HUGE // 2, HUGE, "0.5", digits=digits),
         lambda digits: bounds.binomial_lower(3, 10**9, digits=digits),
+        lambda digits: bounds.gaffke([0, "0.5"], [10**9, 3], digits=digits),
         lambda digits: quantities.xi(1_400_000, digits=digits),
         lambda digits: quantities.binomial_tail(HUGE // 2, HUGE, "0.5", digits=digits),
     ],

@@ -146,7 +146,7 @@ def test_vectors_go_through_another_program_and_back(run, judged, factor, code):
     assert judged("\n".join([f"{header},value", *lines])).code == code
 
 
-@pytest.mark.parametrize("name", ["entropy", "binary-kl", "binomial-lower"])
+@pytest.mark.parametrize("name", ["entropy", "binary-kl", "binomial-lower", "gaffke"])
 def test_the_safe_end_of_each_vector_passes(run, judged, name):
     table = run("vectors", name, "--count", 20).out
     assert judged(table, "--column", f"value={TARGETS[name].side}", against=name).code == 0

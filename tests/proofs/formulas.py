@@ -154,6 +154,21 @@ def monte_carlo(v):
     return kl_inverse(kl_inverse(v.risk, sampling), maurer_budget(v.kl, v.samples, v.delta))
 
 
+def gaffke(v):
+    rows = [*(x for x, n in zip(v.values, v.counts, strict=True) for _ in range(n)), S.One]
+    low, high = S.Zero, S.One
+    for _ in range(100):
+        middle = (low + high) / 2
+        below = [middle - x for x in rows if x < middle]
+        tails = [0] * len(below)
+        for above in (x - middle for x in rows if x > middle):
+            tail = 1
+            for j, gap in enumerate(below):
+                tail = tails[j] = script("gaffke").mix(above, gap, tail, tails[j])
+        low, high = (middle, high) if not below or tails[-1] > v.delta else (low, middle)
+    return high
+
+
 FORMULAS = {
     "kl-upper": lambda v: kl_inverse(v.risk, v.budget),
     "kl-lower": lambda v: kl_inverse(v.risk, v.budget, toward=0),
@@ -163,6 +178,7 @@ FORMULAS = {
     ),
     "binomial": lambda v: binomial(v.errors, v.samples, v.delta),
     "binomial-lower": lambda v: 1 - binomial(v.samples - v.errors, v.samples, v.delta),
+    "gaffke": gaffke,
     "occam": lambda v: v.risk + deviation("per-hypothesis", v, mass=v.prior_mass),
     "occam-binomial": lambda v: binomial(v.errors, v.samples, v.prior_mass * v.delta),
     "mcallester": lambda v: v.risk + deviation("mcallester", v),

@@ -61,6 +61,8 @@ def random_inputs(theorem, rng):
         "kl": between(0, "0.3"),
         "cross_entropy": between(1, 9),
     }
+    if "values" in _keywords(theorem):
+        typical |= {"values": [between(0, 1) for _ in range(3)], "counts": [4, 2, 1]}
     return {word: typical.get(word, between(0, "0.1")) for word in _keywords(theorem)}
 
 

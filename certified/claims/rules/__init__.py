@@ -12,6 +12,7 @@ from certified.core.theorems.binomial import BINOMIAL_LOWER
 from certified.core.theorems.catoni import CATONI
 from certified.core.theorems.cross_entropy import CROSS_ENTROPY_BOUND
 from certified.core.theorems.exact_moment import EXACT_MOMENT
+from certified.core.theorems.gaffke import GAFFKE
 from certified.core.theorems.kl_inverse import KL_LOWER, KL_UPPER
 from certified.core.theorems.langford_seeger import LANGFORD_SEEGER
 from certified.core.theorems.maurer import MAURER, MCALLESTER_SQRT
@@ -35,6 +36,7 @@ _RULES = (
     hold_out.CHERNOFF,
     hold_out.BINOMIAL,
     Rule(BINOMIAL_LOWER, (never("bounds the error from below"),)),
+    Rule(GAFFKE, (never("bounds the mean of any loss; on errors it is binomial"),)),
     published.OCCAM,
     published.OCCAM_BINOMIAL,
     Rule(MCALLESTER, _GIBBS),

@@ -67,6 +67,17 @@ def of_tail_inverse(level: Fraction, terms: int, n: int) -> Effort:
     return seconds
 
 
+def of_gaffke(distinct: int) -> Effort:
+    """For so many different values. The path's steps and their nodes each grow with the bits."""
+
+    def seconds(bits: int) -> float:
+        nodes = 0.15 * bits * bits
+        moments = distinct * bits * 1.5e-7 * (1 + bits / 500)
+        return nodes * (min(distinct, 60) + 3) * (2e-6 + of_logarithms(3)(bits)) + moments
+
+    return seconds
+
+
 def _tail_seconds(terms: int, n: int, z_squared: float, bits: int) -> float:
     """The continued fraction is deep near the centre of a large sample, and shallow far from it."""
     nats = 0.6 * bits - 25

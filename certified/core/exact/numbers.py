@@ -75,6 +75,11 @@ def to_integer(value: object, name: str) -> int:
     return exact.numerator
 
 
+def entries_of(text: str) -> list[str]:
+    """Numbers that commas separate, or else spaces. A mixture is left to fail as a number."""
+    return text.split(",") if "," in text else text.split()
+
+
 def shown(value: object) -> str:
     """A user's value for an error message, cut short if it is long."""
     try:

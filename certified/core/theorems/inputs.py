@@ -1,9 +1,12 @@
 """The named inputs of the bounds: their ranges, and which reading of a float is the safe one."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 from certified.core.exact.numbers import (
     MAX_EXPONENT,
@@ -26,7 +29,8 @@ class Input:
     """`rising` says that the theorem's value does not fall as this input grows.
 
     It is None for a free parameter, which is valid at any value and is read as it prints.
-    `at_most` names another input that this one may not exceed.
+    `at_most` names another input that this one may not exceed. An input that has `many` entries
+    is a sequence, and its range is that of each.
     """
 
     name: str
@@ -40,6 +44,9 @@ class Input:
     whole: bool = False
     at_most: "Input | None" = None
     max_exponent: int = MAX_EXPONENT
+    many: bool = False
+    most_distinct: int = MAX_COUNT
+    optional: bool = False
 
     @cached_property
     def keyword(self) -> str:
@@ -67,17 +74,44 @@ class Input:
     def read(self, value: object, *, upward: bool = True) -> Fraction | int:
         """The exact value. Of a float's two readings, or a Bound's two ends, the one that moves
         the result that way."""
+        return self._read(value, self.name, upward)
+
+    def read_all(self, given: object, *, upward: bool = True) -> tuple[Any, ...]:
+        """The same for each entry of a sequence."""
+        if (
+            isinstance(given, str | bytes | Mapping | set | frozenset)
+            or not isinstance(given, Iterable)
+            or getattr(given, "ndim", 1) != 1
+        ):
+            raise InputError(f"{self.name} must be a sequence of numbers, not {shown(given)}")
+        entries = list(given)
+        if not entries:
+            raise InputError(f"{self.name} is empty")
+        # Each is read once. Equal numbers of two types can print differently, so the type counts.
+        keys = [(type(x), x if isinstance(x, Real | str) else id(x)) for x in entries]
+        if len(set(keys)) > self.most_distinct:
+            raise InputError(
+                f"{self.name} has more than {self.most_distinct:,} different entries, which would "
+                f"take too long; round them {'up' if self.rising else 'down'} to five places"
+            )
+        exact: dict[object, Fraction | int] = {}
+        for at, key in enumerate(keys):
+            if key not in exact:
+                exact[key] = self._read(entries[at], f"{self.name}[{at}]", upward)
+        return tuple(map(exact.__getitem__, keys))
+
+    def _read(self, value: object, name: str, upward: bool) -> Fraction | int:
         exact: Fraction | int
         if self.whole:
-            exact = to_integer(value, self.name)
+            exact = to_integer(value, name)
         elif isinstance(value, str | Decimal) and self.max_exponent != MAX_EXPONENT:
-            exact = to_fraction(value, self.name, self.max_exponent)
+            exact = to_fraction(value, name, self.max_exponent)
         elif self.rising is None:
-            exact = as_printed(value, self.name)
+            exact = as_printed(value, name)
         else:
-            exact = (larger_reading if self.rising == upward else smaller_reading)(value, self.name)
+            exact = (larger_reading if self.rising == upward else smaller_reading)(value, name)
         if not self.allows(exact):
-            raise InputError(f"{self.name} must be {self.domain}, not {shown(value)}")
+            raise InputError(f"{name} must be {self.domain}, not {shown(value)}")
         return exact
 
 
@@ -104,6 +138,7 @@ MARGIN = Input("margin", "θ", "the margin at which rows are counted", False, hi
 MARGIN_RISK = Input(
     "margin-risk", "s", "the share of rows with a margin of at most θ", True, high=1
 )
+MARGINS = Input("margins", "t", "every row's margin", False, low=-1, high=1, many=True)
 HYPOTHESES = Input(
     "hypotheses",
     "|H|",

@@ -48,8 +48,9 @@ class Theorem:
             if value is None and item.name == DELTA.name:
                 value = DEFAULT_DELTA
             if value is not None:
-                values[item.keyword] = item.read(value, upward=upward)
-            elif item not in self.free and item not in optional:
+                read = item.read_all if item.many else item.read
+                values[item.keyword] = read(value, upward=upward)
+            elif not (item.optional or item in self.free or item in optional):
                 raise InputError(f"{self.name} needs {item.name}, {item.meaning}")
         for keyword, value in given.items():
             if value is not None and keyword not in values:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from certified.crosschecking.oracle.arithmetic import Real, ln, mp, real
 from certified.crosschecking.oracle.binomial import lower_tail, tail_inverse, upper_tail, xi
 from certified.crosschecking.oracle.cantelli import cantelli_supremum
+from certified.crosschecking.oracle.gaffke import gaffke
 from certified.crosschecking.oracle.kl import binary_kl, divergence, kl_lower, kl_upper
 
 HALF = Fraction(1, 2)
@@ -185,6 +186,7 @@ FORMULAS: dict[str, Callable[..., Real]] = {
     "chernoff": lambda risk, samples, delta: kl_upper(risk, -ln(delta) / samples),
     "binomial": lambda errors, samples, delta: tail_inverse(errors, samples, delta)[0],
     "binomial-lower": _binomial_lower,
+    "gaffke": gaffke,
     "occam": lambda risk, prior_mass, samples, delta: _deviation(
         risk, -ln(prior_mass * delta), samples
     ),
