@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from certified import bounds, lemmas, models, quantities, testing  # noqa: F401
     from certified.claims.kl_floats import kl_upper
     from certified.claims.planning import Plan, plan
+    from certified.claims.study import Study
     from certified.core.exact.bound import Bound
     from certified.crosschecking import crosscheck
     from certified.data.gaussian_kl import gaussian_kl
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from certified.pipeline.fitting import fit_weights
     from certified.pipeline.shards.api import certify_shards, summarize
     from certified.pipeline.shards.shard import Shard
+    from certified.pipeline.studies.api import certify_study, summarize_study
+    from certified.pipeline.studies.shards import StudyShard
     from certified.verifier import Verdict, verify
 
 _keep_importable()
@@ -42,10 +45,13 @@ _HOMES = {
     "Comparison": "pipeline.comparison",
     "Plan": "claims.planning",
     "Shard": "pipeline.shards.shard",
+    "Study": "claims.study",
+    "StudyShard": "pipeline.studies.shards",
     "Verdict": "verifier",
     "certify": "models",
     "certify_margins": "pipeline.api",
     "certify_shards": "pipeline.shards.api",
+    "certify_study": "pipeline.studies.api",
     "certify_votes": "pipeline.api",
     "compare": "pipeline.comparison",
     "crosscheck": "crosschecking",
@@ -54,6 +60,7 @@ _HOMES = {
     "kl_upper": "claims.kl_floats",
     "plan": "claims.planning",
     "summarize": "pipeline.shards.api",
+    "summarize_study": "pipeline.studies.api",
     "verify": "verifier",
 }
 _MODULES = ("bounds", "lemmas", "models", "quantities", "testing")
@@ -71,11 +78,14 @@ __all__ = [
     "Plan",
     "PrecisionError",
     "Shard",
+    "Study",
+    "StudyShard",
     "Verdict",
     "bounds",
     "certify",
     "certify_margins",
     "certify_shards",
+    "certify_study",
     "certify_votes",
     "compare",
     "crosscheck",
@@ -85,6 +95,7 @@ __all__ = [
     "plan",
     "quantities",
     "summarize",
+    "summarize_study",
     "verify",
 ]
 

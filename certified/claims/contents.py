@@ -5,15 +5,18 @@ They hold what it states. Only the verifier can say whether that is consistent, 
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
-from certified.claims.study import OVERALL, Claim, Study, Witness
+from certified.claims.questions.parts import Candidate, Question
+from certified.claims.study import OVERALL, TRUE_ERROR, Claim, Quantity, Study, Witness
+from certified.core.exact.bound import Bound
 from certified.core.exact.numbers import MAX_MASS_EXPONENT, to_fraction
-from certified.core.exact.rounding import exact_text
+from certified.core.exact.rounding import Side, exact_text
 from certified.core.posterior import DeclaredPosterior, Posterior, Prior, Weights
-from certified.core.statistics import MeanLoss, Summary, combine
+from certified.core.statistics import MeanLoss, Statistic, Summary, combine
 from certified.core.trees import Tree
 
 
@@ -88,7 +91,11 @@ class Model:
 
 @dataclass(frozen=True)
 class Sample:
-    """What is kept of the rows: `groups` of margins or, out of bag, each rule's mean loss."""
+    """What is kept of the rows: `groups` of margins or, out of bag, each rule's mean loss.
+
+    In a study each event has its own sample. Here are then the rows of each class in `labels`,
+    the digest of a model's `features`, and the `readings` that were decided for the user.
+    """
 
     kind: str
     classes: tuple[str, ...]
@@ -96,6 +103,10 @@ class Sample:
     digests: tuple[str, ...]
     groups: tuple[Summary, ...] = ()
     out_of_bag: Mapping[str, MeanLoss] = field(default_factory=dict)
+    labels: Mapping[str, int] = field(default_factory=dict)
+    units: int | None = None
+    features: str | None = None
+    readings: tuple[str, ...] = ()
 
     @property
     def is_real_valued(self) -> bool:
@@ -118,11 +129,19 @@ class Sample:
         return {group.label: group for group in self.groups}
 
 
+class Scope(NamedTuple):
+    """What a study's event bounds: one side of one of a metric's parts, in one group."""
+
+    group: str | None
+    part: str | None
+    side: Side
+
+
 @dataclass(frozen=True)
 class Event:
     """One rule, applied for one claim at one share of δ: a line of the ledger.
 
-    Choosing the `witness` divided δ by `options`, which left `delta`.
+    Choosing the `witness`, or a study's candidate, divided δ by `options`, which left `delta`.
     """
 
     claim: Claim
@@ -132,11 +151,59 @@ class Event:
     delta: Spelled
     witness: Witness
     bound: Spelled
+    scope: Scope | None = None
+    sample: Statistic | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    """What is claimed of one quantity in one `group`, or of all rows if that is None."""
+
+    quantity: Quantity | Question
+    group: str | None
+    ends: Mapping[Side, Fraction]
+
+    @property
+    def name(self) -> str:
+        return self.quantity.name
+
+    @property
+    def lower(self) -> Bound | None:
+        return self._bound("lower")
+
+    @property
+    def upper(self) -> Bound | None:
+        return self._bound("upper")
+
+    @property
+    def met(self) -> bool | None:
+        """None without a goal."""
+        goals = self.quantity.goals if isinstance(self.quantity, Question) else {}
+        leads = [
+            (self.ends[side] - goal) * (1 if side == "lower" else -1)
+            for side, goal in goals.items()
+        ]
+        return min(leads) >= 0 if leads else None
+
+    def to_dict(self) -> dict[str, object]:
+        ends = {side: exact_text(end) for side, end in sorted(self.ends.items())}
+        fields = {"name": self.name, "group": self.group, **ends, "met": self.met}
+        return {key: value for key, value in fields.items() if value is not None}
+
+    def _bound(self, side: Side) -> Bound | None:
+        return Bound(self.ends[side], self.ends[side], side) if side in self.ends else None
+
+    def __repr__(self) -> str:
+        return f"Finding({', '.join(f'{key}={value!r}' for key, value in self.to_dict().items())})"
 
 
 @dataclass(frozen=True)
 class Contents:
-    """With probability at least 1 − δ, every claim holds with its number in `bounds`."""
+    """With probability at least 1 − δ, every claim holds with its number in `bounds`.
+
+    Under a study's control all-goals, that is true only of each claim by itself. `chosen` is the
+    study's way to predict, and `attachments` are the names and digests of files.
+    """
 
     study: Study
     rule: str
@@ -144,6 +211,22 @@ class Contents:
     sample: Sample
     events: tuple[Event, ...]
     bounds: Mapping[Claim, Spelled]
+    _: KW_ONLY
+    chosen: Candidate | None = None
+    attachments: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def claims(self) -> list[Finding]:
+        """In the study's order, with an entry for each group."""
+        ends: dict[tuple[Quantity | Question, str | None], dict[Side, Fraction]] = {}
+        for claim, bound in self.bounds.items():
+            ends.setdefault((claim.quantity, claim.label), {})[claim.side] = bound.exact
+        return [Finding(*about, found) for about, found in ends.items()]
+
+    @property
+    def met(self) -> bool:
+        """Whether no goal is missed."""
+        return all(finding.met is not False for finding in self.claims)
 
     @property
     def upper(self) -> Spelled:
@@ -152,4 +235,5 @@ class Contents:
     @property
     def labels(self) -> list[str]:
         """The classes that have claims of their own."""
-        return [c.label for c in self.bounds if c.label is not None and c.side == "upper"]
+        upper = (c for c in self.bounds if c.side == "upper" and c.quantity is TRUE_ERROR)
+        return [claim.label for claim in upper if claim.label is not None]

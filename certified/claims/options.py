@@ -1,9 +1,10 @@
 """The options of a study, declared once for Python and the command, and read into a `Study`."""
 
 import inspect
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import wraps
+from functools import partial, wraps
 from typing import (
     Annotated,
     Any,
@@ -16,6 +17,7 @@ from typing import (
     get_type_hints,
 )
 
+from certified.claims.questions.parts import MAX_DELTA
 from certified.claims.rules import METHODS, RULES
 from certified.claims.rules.choice import rule_for
 from certified.claims.rules.margin import declared_draws
@@ -26,39 +28,46 @@ from certified.core.theorems.inputs import DEFAULT_DELTA, DELTA
 from certified.core.theorems.theorem import VOTE_ERROR
 from certified.errors import AssumptionError, InputError
 from certified.system.caller import option
+from certified.system.files import PathLike
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+StudyLike = Study | PathLike | Mapping[str, Any]
 
 SEEN_BY = {
     "nobody": "neither the voters nor their weights used these rows, even for tuning or selection",
     "weights": "the candidate voters were fixed beforehand; only their weights used these rows",
     "model": "the voters themselves were grown on these rows",
 }
-# Much nearer to 1, the verifier's 40 digits cannot tell a bound from the theorem's value.
-_MAX_DELTA = "0.999999"
 
 
 class Option(NamedTuple):
-    """`kind`, `metavar` and `panel` are for the command."""
+    """`kind`, `metavar`, `panel` and `flag` are for the command."""
 
     help: str
     metavar: str = ""
     kind: Any = str
     default: object = None
     panel: str = "The claim"
+    flag: str = ""
 
 
 _WHO = (
     "Required: who saw these rows. nobody: they were held out. weights: the voters were fixed "
-    "beforehand, and every candidate has a column. model: the voters were grown on them."
+    "beforehand, and every candidate has a column. model: the voters were grown on them. A study "
+    "says this itself."
 )
 _METHOD = (
     f"The theorem, if it applies: {', '.join(METHODS)}. Default: binomial for nobody, out-of-bag "
-    "for a bagged forest on its training rows, and otherwise sharp."
+    "for a bagged forest on its training rows, and otherwise sharp. In a study, chernoff replaces "
+    "gaffke."
 )
 _FIT = "Fit new weights: boost runs AdaBoost over the voters, and bound minimises the bound."
 _ROUNDS = f"Rounds of AdaBoost. Default: {DEFAULT_ROUNDS}."
+_CLAIMS = (
+    "In place of a study: a claim such as 'recall >= 0.9', 'error by site' or 'mean(correct)'. "
+    "There may be several."
+)
 _Count = int | None
 
 
@@ -83,6 +92,40 @@ class Claiming(Declaration, Bounding, total=False):
 class Options(Claiming, total=False):
     fit_weights: Annotated[str | None, Option(_FIT, "boost|bound", panel="New weights")]
     rounds: Annotated[_Count, Option(_ROUNDS, "T", int, panel="New weights")]
+
+
+_naming = partial(Option, metavar="COLUMN", panel="A study")
+_Column = str | None
+
+
+class Naming(TypedDict, total=False):
+    """A study's `[columns]`."""
+
+    label: Annotated[_Column, _naming("The column of true classes. Default: label.")]
+    positive: Annotated[
+        object, _naming("The positive class. Default: 1, if the other is 0.", metavar="CLASS")
+    ]
+    prediction: Annotated[_Column, _naming("The column of predicted classes. Default: prediction.")]
+    score: Annotated[_Column, _naming("The column of scores or probabilities. Default: score.")]
+    threshold: Annotated[
+        Number | None, _naming("A score of at least this predicts the positive class.", metavar="T")
+    ]
+    id: Annotated[_Column, _naming("Names each row once, and joins a second file to it.")]
+    unit: Annotated[_Column, _naming("Rows that share it, as a patient's do, may be dependent.")]
+
+
+class Asking(Naming, total=False):
+    study: Annotated[
+        StudyLike | None, _naming("The study: what is to be claimed.", metavar="FILE.toml")
+    ]
+    claims: Annotated[
+        Sequence[str | Mapping[str, Any]] | None,
+        _naming(_CLAIMS, metavar="CLAIM", kind=list[str], flag="--claim"),
+    ]
+
+
+class Everything(Options, Asking, total=False):
+    pass
 
 
 def declared(options: Any) -> dict[str, Option]:
@@ -115,15 +158,24 @@ def spelt_out(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
     return call
 
 
-def read_study(**options: Unpack[Options]) -> Study:
+def asks_questions(options: Mapping[str, Any]) -> bool:
+    """Whether the options make a study of metrics. A label's column alone does not."""
+    return any(options.get(name) is not None for name in Asking.__annotations__ if name != "label")
+
+
+def read_study(**options: Unpack[Everything]) -> Study:
+    if asks_questions(options):
+        return _read_questions(
+            {k: v for k, v in options.items() if v is not None and v is not False}
+        )
     given: dict[str, Any] = {**_DEFAULTS, **options}
     seen_by, fitting, delta = _read_seen_by(given["seen_by"]), given["fit_weights"], given["delta"]
     method = None if given["method"] is None else _read_method(given["method"])
     _check_fitting(fitting, given["rounds"], seen_by)
     safe_delta, stated_delta = Fraction(DELTA.read(delta)), as_printed(delta, "delta")
-    if stated_delta > Fraction(_MAX_DELTA):
+    if stated_delta > Fraction(MAX_DELTA):
         raise InputError(
-            f"delta must be at most {_MAX_DELTA} in a certificate, not {shown(delta)}; it is "
+            f"delta must be at most {MAX_DELTA} in a certificate, not {shown(delta)}; it is "
             f"{DELTA.meaning}"
         )
     counts: dict[str, Any] = {
@@ -146,9 +198,42 @@ def read_study(**options: Unpack[Options]) -> Study:
     return study
 
 
+def _read_questions(given: dict[str, Any]) -> Study:
+    """Columns may replace a study's own. Nothing else about it may change."""
+    columns = {name: given.pop(name) for name in Naming.__annotations__ if name in given}
+    source, claims = given.pop("study", None), given.pop("claims", None)
+    for name in given.keys() - {"seen_by", "delta", "method"}:
+        raise InputError(
+            f"{option(name)} is for the true error of a vote, and does not go with a study's claims "
+            "or columns. There a claim has two sides unless it has a goal, and 'error by label' "
+            "bounds each class"
+        )
+    if source is None:
+        listed = [claims] if isinstance(claims, str | Mapping) else claims
+        asked = [{"metric": "error", "side": "upper"}] if listed is None else listed
+        return Study.load(given | {"columns": columns, "claims": asked})
+    if claims is not None:
+        raise InputError("give either a study or claims: a study lists all of its own")
+    study = source if isinstance(source, Study) else Study.load(source)
+    table = study.to_dict()
+    for name, value in given.items():
+        if Study.load(table | {name: value}) != study:
+            raise InputError(
+                f"{option(name)} differs from the study's {table.get(name, 'own')}; leave it out"
+            )
+    renamed = Study.load(table | {"columns": table["columns"] | columns})
+    if renamed != study:
+        logging.getLogger("certified").warning(
+            "note: the columns given change the study, so its digest is no longer %s", study.digest
+        )
+    return renamed
+
+
 def _read_seen_by(value: object) -> str:
     if isinstance(value, str) and value in SEEN_BY:
         return value
+    if isinstance(value, str) and value == "selection":
+        raise InputError(f"selection needs {option('study')}, which lists the [candidates]")
     choices = "".join(f"\n  {name:8} {meaning}" for name, meaning in SEEN_BY.items())
     problem = "is required" if value is None else f"cannot be {shown(value)}"
     raise InputError(

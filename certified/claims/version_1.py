@@ -39,7 +39,7 @@ def encode(contents: Contents) -> Json:
             "delta": exact_text(study.delta),
             **_encode_bounds(contents.bounds),
         },
-        "assumptions": _present(seen_by=study.seen_by, draws=study.draws),
+        "assumptions": present(seen_by=study.seen_by, draws=study.draws),
         "ledger": [
             {"class": event.claim.label, "side": event.claim.side, "theorem": event.rule}
             | {name: str(getattr(event, name)) for name in _NUMBERS}
@@ -47,7 +47,7 @@ def encode(contents: Contents) -> Json:
             for event in contents.events
         ],
         "model": _encode_model(contents.model),
-        "evidence": _present(
+        "evidence": present(
             kind=sample.kind,
             classes=list(sample.classes),
             rows=sample.rows,
@@ -121,7 +121,7 @@ def laid_out(value: Any, indent: str = "") -> str:
 
 def encode_group(group: Summary) -> Json:
     histograms = {name: getattr(group, name) for name in _HISTOGRAMS}
-    pairs = {name: list(map(list, bins)) for name, bins in _present(**histograms).items()}
+    pairs = {name: list(map(list, bins)) for name, bins in present(**histograms).items()}
     return {"class": group.label, "rows": group.rows, "errors": group.errors, **pairs}
 
 
@@ -130,7 +130,7 @@ def decode_group(fields: Json) -> Summary:
     return Summary(fields["class"], fields["rows"], fields["errors"], **histograms)
 
 
-def _present(**fields: Any) -> Json:
+def present(**fields: Any) -> Json:
     return {
         name: str(value) if isinstance(value, Spelled) else value
         for name, value in fields.items()
@@ -145,11 +145,11 @@ def _encode_bounds(bounds: Mapping[Claim, Spelled]) -> Json:
         by_label.setdefault(claim.label, {})[claim.side] = str(bound)
     labels = dict.fromkeys(claim.label for claim in bounds if claim.label is not None)
     classes = [{"class": label, **by_label[label]} for label in labels]
-    return _present(**by_label[None], per_class=classes or None)
+    return present(**by_label[None], per_class=classes or None)
 
 
 def _encode_model(model: Model) -> Json:
-    fields = _present(
+    fields = present(
         kind="vote" if model.kl is None else "posterior",
         origin="reweighted" if model.reweighted else "given",
         slack=model.slack,
@@ -160,7 +160,7 @@ def _encode_model(model: Model) -> Json:
         prior=model.prior or None,
         range=model.range,
         support=[
-            _present(
+            present(
                 voter=v.column, weight=v.weight, mass=v.mass, tree=v.tree and encode_tree(v.tree)
             )
             for v in model.support
@@ -192,7 +192,7 @@ def _decode_model(fields: Json) -> Model:
 def _encode_source(source: Source) -> Json:
     fields = asdict(source) | {"classes": source.classes and list(source.classes)}
     fields["new_weights"] = "new" if source.new_weights else "own"
-    return {name.removeprefix("new_"): value for name, value in _present(**fields).items()}
+    return {name.removeprefix("new_"): value for name, value in present(**fields).items()}
 
 
 def _decode_source(fields: Json) -> Source:

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 
@@ -125,20 +125,31 @@ def advice(certificate: Contents) -> list[str]:
     return tips
 
 
+def constant_sentence(labels: Mapping[str, int], error: Fraction) -> str | None:
+    """A warning, if a constant prediction errs on no more of the sample than this bound."""
+    rows, name = sum(labels.values()), max(labels, key=labels.__getitem__)
+    if not rows - labels[name] <= error * rows < rows:
+        return None
+    return (
+        f"a constant prediction would match this claim: always answering {printable(name)} errs on "
+        f"{counted(rows - labels[name], rows)}. Claims on recall or balanced-accuracy say more"
+    )
+
+
 def summary_text(certificate: Contents) -> str:
     lines = [claim_sentence(certificate)]
     if tips := advice(certificate):
         lines += ["That is vacuous: it holds for every classifier. What would help:"]
-        lines += _bullets(tips)
+        lines += bullets(tips)
     if certificate.labels:
         lines += ["At the same time, among the rows of each class:"]
-        lines += _bullets(
+        lines += bullets(
             f"{printable(label)}: {span(certificate, label)}; "
             f"on the sample {counted(group.errors, group.rows)}"
             for label, group in zip(certificate.labels, certificate.sample.groups, strict=False)
         )
     lines += ["", sample_sentence(certificate), theorem_sentence(certificate), "", "This assumes:"]
-    return "\n".join([*lines, *_bullets(assumptions(certificate))])
+    return "\n".join([*lines, *bullets(assumptions(certificate))])
 
 
 def reweighting_sentence(before: Contents, after: Contents) -> str:
@@ -214,5 +225,5 @@ def _who_saw_the_rows(certificate: Contents) -> str:
     )
 
 
-def _bullets(sentences: Iterable[str]) -> list[str]:
-    return [wrapped(sentence, "  - ", "    ") for sentence in sentences]
+def bullets(sentences: Iterable[str], mark: str = "  - ") -> list[str]:
+    return [wrapped(sentence, mark, " " * len(mark)) for sentence in sentences]

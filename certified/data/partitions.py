@@ -105,7 +105,7 @@ class Partitions:
                 "frame, without .values, or call frame.persist() before taking it apart"
             )
         for collection in (votes, labels):
-            self._refuse_misread_files(collection)
+            refuse_misread_files(collection)
         self._index_checked = False
         # Where Dask does not know the index, an unnamed one starts again in each file or block.
         self._indexed = all(getattr(v, "known_divisions", True) for v in (votes, labels))
@@ -190,20 +190,6 @@ class Partitions:
                 whole[place].merge(counter)
         warn_of_counted(whole.items())
 
-    def _refuse_misread_files(self, values: Any) -> None:
-        """`read_csv` gives the first file's header to every file's second and later blocks."""
-        for source in values.expr.walk() if hasattr(values, "divisions") else ():
-            if getattr(source, "_parameters", ()).count("label") and (split := _split(source)):
-                frame = require("dask.dataframe", "dask", "Reading a Dask frame").DataFrame(source)
-                blocks = frame.to_delayed(optimize_graph=False)
-                first, *others = self._dask.compute(*(self._task(list, blocks[at]) for at in split))
-                for other in (other for other in others if other != first):
-                    raise InputError(
-                        f"one CSV file has the columns {shown(first)} and another {shown(other)}, "
-                        "and Dask reads most of a large file under the first file's header. Read "
-                        "them with blocksize=None, or one by one and join them with concat"
-                    )
-
     def _task(self, function: Any, *arguments: Any) -> Any:
         return self._dask.delayed(function, pure=False)(*arguments)
 
@@ -233,6 +219,25 @@ class Partitions:
             lengths = self._dask.compute(*(self._task(len, block) for block in blocks))
         edges = [0, *accumulate(map(int, lengths))]
         return blocks, edges, (edges[-1], *width)
+
+
+def refuse_misread_files(values: Any) -> None:
+    """`read_csv` gives the first file's header to every file's second and later blocks."""
+    for source in values.expr.walk() if hasattr(values, "divisions") else ():
+        if getattr(source, "_parameters", ()).count("label") and (split := _split(source)):
+            dask, frames = (
+                require(m, "dask", "Reading a Dask frame") for m in ("dask", "dask.dataframe")
+            )
+            blocks = frames.DataFrame(source).to_delayed(optimize_graph=False)
+            first, *others = dask.compute(
+                *(dask.delayed(list, pure=False)(blocks[at]) for at in split)
+            )
+            for other in (other for other in others if other != first):
+                raise InputError(
+                    f"one CSV file has the columns {shown(first)} and another {shown(other)}, and "
+                    "Dask reads most of a large file under the first file's header. Read them with "
+                    "blocksize=None, or one by one and join them with concat"
+                )
 
 
 def _shuffles(blocks: list[Any]) -> set[str]:

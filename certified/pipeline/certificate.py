@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from certified.claims import version_1, wording
+from certified.claims import formats, version_1, wording
 from certified.claims.contents import Contents
 from certified.claims.study import OVERALL, Claim
 from certified.core.exact.bound import Bound
 from certified.core.exact.rounding import to_decimal
+from certified.errors import InputError
 from certified.system.files import PathLike, write_atomically
 from certified.verifier import read_certificate, verify
 from certified.verifier.form import MAX_MARKS
@@ -36,7 +37,7 @@ class Certificate(Contents):
         if isinstance(source, dict) and len(text) > MAX_MARKS:
             # The limits on a file's size, so that what can be saved can be opened again.
             read_certificate(text.encode())
-        return cls(**vars(version_1.decode(document)), _json=text)
+        return cls(**vars(formats.decode(document)), _json=text)
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, self._json)
@@ -108,6 +109,8 @@ class Certificate(Contents):
         return self.model.weights() if self.model.support else None
 
     def _bound(self, claim: Claim) -> Bound:
+        if self.study.questions:
+            raise InputError("this is a study's certificate; its bounds are in .claims")
         end = self.bounds[claim].exact
         if claim.side == "upper":
             return Bound(Fraction(to_decimal(end * (1 - _ROUNDING), 11, "lower")), end, "upper")
@@ -126,13 +129,19 @@ class Certificate(Contents):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The first release could add a cache to the state, which its digests then covered.
-        contents = version_1.decode(json.loads(state["_json"]))
+        contents = formats.decode(json.loads(state["_json"]))
         vars(self).update(vars(contents), _json=state["_json"], _state=state)
 
     def __str__(self) -> str:
-        return wording.summary_text(self)
+        if not self.study.questions:
+            return wording.summary_text(self)
+        from certified.claims import study_wording
+
+        return study_wording.summary_text(self)
 
     def __repr__(self) -> str:
+        if self.study.questions:
+            return f"<Certificate: {len(self.claims):,} claims of a study, met={self.met}>"
         return f"<Certificate: {wording.claim_sentence(self)}>"
 
     def _repr_html_(self) -> str:

@@ -1,9 +1,12 @@
 """The one way from a measurement to a certificate, which ends at the independent verifier."""
 
-from certified.claims import version_1
+import logging
+
+from certified.claims import formats
 from certified.claims.contents import Contents, Spelled
 from certified.claims.rules.choice import facts_of, rule_for
 from certified.claims.study import Claim, Study
+from certified.claims.wording import constant_sentence
 from certified.core.posterior import Posterior
 from certified.data.evidence.capacity import check_size
 from certified.errors import InputError, InternalError
@@ -29,12 +32,17 @@ def issue(measured: Measurement, study: Study) -> Certificate:
         if event.claim not in bounds or event.bound.exact < bounds[event.claim].exact:
             bounds[event.claim] = event.bound
     model = measured.stated_model(study)
-    return verified(Contents(study, rule.name, model, sample, events, bounds))
+    certificate = verified(Contents(study, rule.name, model, sample, events, bounds))
+    # Version 1 need not keep the rows of each class, so this is said now or never.
+    labels = {group.label or "": group.rows for group in measured.sample.groups}
+    if len(labels) > 1 and (warning := constant_sentence(labels, certificate.upper.exact)):
+        logging.getLogger("certified").warning("%s", warning)
+    return certificate
 
 
 def verified(contents: Contents) -> Certificate:
     try:
-        certificate = Certificate.load(version_1.encode(contents))
+        certificate = Certificate.load(formats.encode(contents))
     except InputError as error:
         cause = str(error).removeprefix("this is not a certificate: ")
         raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
@@ -42,9 +50,9 @@ def verified(contents: Contents) -> Certificate:
         # The verifier reads the very text that would be saved.
         verdict = verify(certificate, None, None, "label")
     except TooCostly as error:
-        raise InputError(
-            f"{error}. Give weight to fewer voters, or leave out {option('per_class')}"
-        ) from None
+        remedy = f"Give weight to fewer voters, or leave out {option('per_class')}"
+        remedy = "Ask about fewer groups" if contents.study.questions else remedy
+        raise InputError(f"{error}. {remedy}") from None
     if not verdict.valid:
         raise InternalError(
             f"the independent verifier finds the new certificate {verdict.status}, so it is "

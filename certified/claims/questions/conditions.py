@@ -5,12 +5,16 @@ from fractions import Fraction
 from typing import Any
 
 from certified.claims.questions.metrics import AT_PREVALENCE, metric_of
-from certified.claims.questions.parts import DEFAULT_POSITIVE, Candidates, Columns, Question
+from certified.claims.questions.parts import (
+    DEFAULT_POSITIVE,
+    MAX_DELTA,
+    Candidates,
+    Columns,
+    Question,
+)
 from certified.core.exact.rounding import exact_text
 from certified.errors import AssumptionError, InputError
 
-# Much nearer to 1, the verifier's 40 digits cannot tell a bound from the theorem's value.
-MAX_DELTA = "0.999999"
 # Beyond this many widths from 0, a float no longer places a value well within its range.
 _FURTHEST = 10**4
 

@@ -7,6 +7,8 @@ from certified.core.exact.rounding import Side
 
 # The positive class of labels that are 0 and 1, or false and true.
 DEFAULT_POSITIVE = "1"
+# Much nearer to 1, the verifier's 40 digits cannot tell a bound from the theorem's value.
+MAX_DELTA = "0.999999"
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,13 @@ from difflib import get_close_matches
 from types import MappingProxyType
 
 from certified import search
-from certified.claims.rules import hold_out, margin, moment, published, sharp
+from certified.claims.rules import hold_out, margin, means, moment, published, sharp
 from certified.claims.rules.conditions import never
 from certified.claims.rules.rule import Rule
 from certified.core.theorems.binomial import BINOMIAL_LOWER
 from certified.core.theorems.catoni import CATONI
 from certified.core.theorems.cross_entropy import CROSS_ENTROPY_BOUND
 from certified.core.theorems.exact_moment import EXACT_MOMENT
-from certified.core.theorems.gaffke import GAFFKE
 from certified.core.theorems.kl_inverse import KL_LOWER, KL_UPPER
 from certified.core.theorems.langford_seeger import LANGFORD_SEEGER
 from certified.core.theorems.maurer import MAURER, MCALLESTER_SQRT
@@ -36,7 +35,8 @@ _RULES = (
     hold_out.CHERNOFF,
     hold_out.BINOMIAL,
     Rule(BINOMIAL_LOWER, (never("bounds the error from below"),)),
-    Rule(GAFFKE, (never("bounds the mean of any loss; on errors it is binomial"),)),
+    means.GAFFKE,
+    means.U_STATISTIC,
     published.OCCAM,
     published.OCCAM_BINOMIAL,
     Rule(MCALLESTER, _GIBBS),

@@ -11,6 +11,7 @@ from certified.claims.rules.rule import Case, Condition, Refusal, Rule, Situatio
 from certified.claims.rules.terms import Terms
 from certified.claims.study import Witness
 from certified.core.exact.precision import enclose
+from certified.core.statistics import Count, Statistic
 from certified.core.theorems import binomial, chernoff, hoeffding
 from certified.core.theorems.theorem import Theorem
 
@@ -23,19 +24,26 @@ def _exact_count(situation: Situation) -> Refusal | None:
     return None
 
 
-def _of_count(case: Case, delta: Fraction) -> arb | Fraction:
-    theorem = binomial.BINOMIAL if case.side == "upper" else binomial.BINOMIAL_LOWER
-    return theorem.evaluate(case.summary.errors, case.summary.rows, delta)
+def _of_count(sample: Count, delta: Fraction) -> arb | Fraction:
+    return binomial.BINOMIAL.evaluate(sample.hits, sample.rows, delta)
 
 
-def _of_rate(theorem: Theorem, case: Case, delta: Fraction) -> arb | Fraction:
-    rows = case.summary.rows
-    return theorem.evaluate(Fraction(case.summary.errors, rows), rows, delta)
+def _of_mean(theorem: Theorem, sample: Statistic, delta: Fraction) -> arb | Fraction:
+    return theorem.evaluate(sample.mean, sample.rows, delta)
 
 
 def _rule(
-    theorem: Theorem, words: str, sides: Condition, at: Callable[[Case, Fraction], arb | Fraction]
+    theorem: Theorem,
+    words: str,
+    sides: Condition,
+    upper: Callable[[Count, Fraction], arb | Fraction],
 ) -> Rule:
+    def at(case: Case, delta: Fraction) -> arb | Fraction:
+        errors, rows = case.summary.errors, case.summary.rows
+        if case.side == "lower":
+            return binomial.BINOMIAL_LOWER.evaluate(errors, rows, delta)
+        return upper(Count(rows, errors), delta)
+
     def terms(case: Case, witness: Witness) -> Terms:
         return Terms(
             case.summary.rows, lambda delta, _: float(enclose(partial(at, case, delta), 9)[1])
@@ -48,11 +56,12 @@ def _rule(
         terms=terms,
         words=f"{words} the count of errors",
         family=FAMILY,
+        of_statistic=upper,
     )
 
 
 BINOMIAL = _rule(binomial.BINOMIAL, "the exact binomial tail of", _exact_count, _of_count)
 CHERNOFF, HOEFFDING = (
-    _rule(theorem, f"{theorem.name.title()}'s bound on", upper_only, partial(_of_rate, theorem))
+    _rule(theorem, f"{theorem.name.title()}'s bound on", upper_only, partial(_of_mean, theorem))
     for theorem in (chernoff.CHERNOFF, hoeffding.HOEFFDING)
 )

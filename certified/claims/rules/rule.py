@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from flint import arb
 
@@ -69,8 +69,8 @@ class Proof(NamedTuple):
     options: int
 
 
-def _missing(case: Case, witness: Witness) -> NoReturn:
-    raise NotImplementedError("this rule lacks a value or terms for a table")
+def _missing(*given: object) -> NoReturn:
+    raise NotImplementedError("this rule has no form for this use")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,8 @@ class Rule:
     `search_inputs` fills in the theorem's free inputs when it is given a few numbers. A rule that
     has `parts` is the best of those, at equal shares of δ. One that has `words`, which describe it
     in a report, may stand in a certificate, and so needs its twin in the verifier. Its witness
-    has at least so many `parameters`.
+    has at least so many `parameters`. One that has `of_statistic` may stand in a study, as the
+    upper bound on a sample's mean at a given δ.
     """
 
     theorem: Theorem
@@ -94,6 +95,7 @@ class Rule:
     parameters: int = 0
     parts: tuple["Rule", ...] = ()
     search_inputs: Callable[[Theorem, Values], Values] | None = None
+    of_statistic: Callable[[Any, Fraction], arb | Fraction] = _missing
 
     @property
     def name(self) -> str:

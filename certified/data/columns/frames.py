@@ -124,7 +124,7 @@ def array_rows(
             start += len(part)
 
     readings = {column: _LARGEST.format(shape[1]) for column in own if is_matrix}
-    return Rows(name, [*own, *classes], raw, readings)
+    return Rows(name, [*own, *classes], raw, readings, is_array=True)
 
 
 def _largest(scores: Array, name: str, start: int) -> Array:

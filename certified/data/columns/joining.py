@@ -33,9 +33,11 @@ class Join:
         self._rows += batch.size
         other = self._whole[rows]
         added = {key: _compact(cells) for key, cells in other.names.items() if key != self._id}
+        # The places outlive the batch, so they must not hold its cells.
+        keys, own = {*added, *other.numbers}, batch.place
 
         def place(row: int, key: str) -> str:
-            return (other if key in added or key in other.numbers else batch).place(row, key)
+            return self._whole.place(int(rows[row]), key) if key in keys else own(row, key)
 
         names, numbers = {**batch.names, **added}, {**batch.numbers, **other.numbers}
         return Batch(batch.size, names, numbers, place)

@@ -3,9 +3,11 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from certified.data.columns.cells import Names, as_names, as_numbers
@@ -34,7 +36,8 @@ class Raw:
 class Rows:
     """`raw(columns, height)` starts from the first row, and may give batches of any height.
 
-    `readings` say what a column means, where that was decided for the user.
+    `readings` say what a column means, where that was decided for the user. An array, and a model's
+    outputs, have no names or ids of their own.
     """
 
     name: str
@@ -42,9 +45,18 @@ class Rows:
     raw: Callable[[Sequence[str], int], Iterator[Raw]]
     readings: Mapping[str, str] = field(default_factory=dict)
     is_file: bool = True
+    is_array: bool = False
+    is_model: bool = False
 
     def has(self, column: str) -> bool:
         return bool(find_name(column, self.header))
+
+    def sample(self, columns: Sequence[str], height: int) -> Iterator[tuple[str, Array]]:
+        """The first cells of each of these columns, as far as they can be read."""
+        for group in [columns] if self.is_file and columns else [[name] for name in columns]:
+            with suppress(InputError, TypeError, ValueError):
+                for raw in islice(self.raw(group, height), 1):
+                    yield from ((name, raw.columns[name][:height]) for name in group)
 
 
 class Need(NamedTuple):
@@ -109,15 +121,17 @@ def read(
             if raw.spelling and column in names[need.key].names:
                 row = int(names[need.key].among({column}).argmax())
                 _refuse_repeated_header(raw, row, column)
-        yield Batch(len(cells), names, numbers, partial(_key_in, raw, columns)), raw
+        yield Batch(len(cells), names, numbers, partial(_key_in, raw.place, columns)), raw
 
 
 def _row_in(raw: Raw, column: str, row: int) -> str:
     return raw.place(row, column)
 
 
-def _key_in(raw: Raw, columns: Mapping[str, str], row: int, key: str) -> str:
-    return raw.place(row, columns[key])
+def _key_in(
+    place: Callable[[int, str], str], columns: Mapping[str, str], row: int, key: str
+) -> str:
+    return place(row, columns[key])
 
 
 def _refuse_repeated_header(raw: Raw, row: int, column: str) -> None:

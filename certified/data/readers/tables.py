@@ -71,6 +71,16 @@ def is_json_object(file: Path) -> bool:
     return opens and json_kind(Source(file)) != "JSON Lines"
 
 
+def is_summary(file: Path, version: str = r"\d") -> bool:
+    """Whether it begins as `summarize` writes one."""
+    with read_errors(str(file)):
+        if not file.is_file():
+            return False
+        with file.open("rb") as stream:
+            start = "".join(_as_json_text(stream.read(512)).lstrip("\ufeff").split())
+    return bool(re.match(r'\{"format":"certified-summary","version":' + version, start))
+
+
 def _as_json_text(start: bytes) -> str:
     """As `json.loads` would decode it."""
     return start.decode(json.detect_encoding(start), "replace")

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -22,6 +24,7 @@ from certified.data.readers import limits
 from certified.data.readers.source import read_errors
 from certified.data.readers.tables import TABLE_FORMATS
 from certified.errors import InputError
+from certified.system.caller import worded
 from certified.system.files import PathLike, write_atomically
 from certified.verifier.basics import Invalid
 from certified.verifier.summary import check_group
@@ -53,41 +56,53 @@ class Shard:
 
     @classmethod
     def load(cls, path: PathLike) -> "Shard":
-        name = os.fspath(path)
-        fields = _read_json(name)
-        if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-            raise InputError(
-                f"{name} is JSON, but not a summary made by summarize. A table is read from "
-                f"{TABLE_FORMATS}"
-            )
-        if fields.get("version") != VERSION:
-            raise InputError(
-                f"{name} is a summary of version {shown(fields.get('version'))}, but this release "
-                f"of certified reads version {VERSION}"
-            )
-        try:
+        fields = read_summary(path, VERSION)
+        with damaged(path):
             _require(fields.pop("digest") == json_digest(fields), "its digest does not match")
             shard = _shard(fields)
             _require(json_digest(_fields(shard)) == json_digest(fields), "a field is out of form")
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
-            cause = error if isinstance(error, InputError) else "a field is missing or out of form"
-            raise InputError(
-                f"{name} was damaged or edited ({cause}); summarise that shard again"
-            ) from None
         return shard
 
     def __repr__(self) -> str:
         return f"<Shard: {self.rows:,} rows, {self._evidence.weights.voters:,} voters>"
 
 
-def _read_json(name: str) -> object:
+def read_summary(path: PathLike, version: int) -> dict[str, Any]:
+    """The fields, unchecked but for the format and the version."""
+    name = os.fspath(path)
     with read_errors(name), Path(name).open("rb") as stream:
         content = stream.read(limits.JSON_BYTES + 1)
     limits.check(name, len(content), limits.JSON_BYTES, "bytes for a summary")
     try:
-        return json.loads(content)
+        fields = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not a summary, or is cut short ({error})") from None
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise InputError(
+            f"{name} is JSON, but not a summary made by summarize. A table is read from "
+            f"{TABLE_FORMATS}"
+        )
+    if (found := fields.get("version")) not in (1, 2):
+        raise InputError(
+            f"{name} is a summary of version {shown(found)}, but this release of certified reads "
+            "versions 1 and 2"
+        )
+    if found != version:
+        made, merger = ("a table of votes", "shards") if found == 1 else ("a study", "study")
+        advice = worded(command="Give it only with its like", python=f"Use certify_{merger}")
+        raise InputError(f"{name} is the summary of {made}. {advice}")
+    return fields
+
+
+@contextmanager
+def damaged(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        cause = error if isinstance(error, InputError) else "a field is missing or out of form"
+        raise InputError(
+            f"{os.fspath(path)} was damaged or edited ({cause}); summarise that shard again"
+        ) from None
 
 
 def _fields(shard: Shard) -> dict[str, Any]:

@@ -1,0 +1,28 @@
+"""The rules that only a study uses: for the mean of a bounded loss, and for the AUC."""
+
+from fractions import Fraction
+
+from flint import arb
+
+from certified.claims.rules.conditions import never
+from certified.claims.rules.rule import Rule
+from certified.core.inequalities.gaffke import gaffke_upper
+from certified.core.statistics import LOSS_GRID, Losses
+from certified.core.theorems import gaffke, u_statistic
+from certified.core.theorems.chernoff import chernoff
+
+
+def _of_losses(sample: Losses, delta: Fraction) -> arb | Fraction:
+    return gaffke_upper([(Fraction(k, LOSS_GRID), count) for k, count in sample.bins], delta)
+
+
+GAFFKE = Rule(
+    gaffke.GAFFKE,
+    (never("bounds the mean of any loss; on errors it is binomial"),),
+    of_statistic=_of_losses,
+)
+U_STATISTIC = Rule(
+    u_statistic.U_STATISTIC,
+    (never("bounds the AUC of a score, in a study"),),
+    of_statistic=lambda ranks, delta: chernoff(ranks.mean, ranks.rows, delta),
+)

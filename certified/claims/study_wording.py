@@ -1,0 +1,287 @@
+"""A study and its certificate in plain sentences. Every bound is rounded toward its safe side."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import cast
+
+from certified.claims.contents import Contents, Event, Finding, Scope
+from certified.claims.questions.metrics import metric_of
+from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
+from certified.claims.shares import events_of, rule_of, share_of, value_of, widest_gap
+from certified.claims.study import Study
+from certified.claims.wording import bullets, confidence, constant_sentence, printable, wrapped
+from certified.core.exact.rounding import Side, exact_text, to_percent, to_text
+from certified.core.statistics import Count, Ranks, Statistic
+
+_DIGITS = 4
+_RELATIONS = {"lower": "at least", "upper": "at most"}
+
+
+def number(question: Question, value: Fraction, side: Side, digits: int = _DIGITS) -> str:
+    """Rates are percentages."""
+    is_rate = metric_of(question, None).is_rate
+    return (to_percent if is_rate else to_text)(value, digits, side)
+
+
+def quantity(study: Study, question: Question, group: str | None = None) -> str:
+    """What a claim is about, in full."""
+    metric, unit = metric_of(question, study.columns.unit), study.columns.unit
+    words = metric.words + (f" of {printable(question.column)}" if question.column else "")
+    if question.prevalence:
+        words += f" at a prevalence of {to_percent(question.prevalence, 100, 'lower')}"
+    if question.versus:
+        words += f", less that of {printable(question.versus)}"
+    if question.gap:
+        words = f"largest gap between two values of {printable(question.by or '')} in {words}"
+    conditions = [*(question.where or ())]
+    if question.by and not question.gap:
+        conditions.append((question.by, ("each value",) if group is None else (group,)))
+    spelled = [f"{printable(key)} is {' or '.join(map(printable, of))}" for key, of in conditions]
+    words += f", where {' and '.join(spelled)}" if spelled else ""
+    return words + (f", averaged over units of {printable(unit)}" if unit else "")
+
+
+def title(study: Study, finding: Finding) -> str:
+    question = cast(Question, finding.quantity)
+    words = quantity(study, question, finding.group)
+    return words if question.name == question.metric else f"{printable(question.name)} ({words})"
+
+
+def span(finding: Finding) -> str:
+    question = cast(Question, finding.quantity)
+    ends = {side: number(question, end, side) for side, end in finding.ends.items()}
+    if len(ends) == 2:
+        return f"between {ends['lower']} and {ends['upper']}"
+    return "".join(f"{_RELATIONS[side]} {end}" for side, end in ends.items())
+
+
+def goal(question: Question) -> str:
+    goals = question.goals.items()
+    return " and ".join(f"{_RELATIONS[side]} {number(question, x, side, 200)}" for side, x in goals)
+
+
+def headline(certificate: Contents) -> str:
+    goals = [finding.met for finding in certificate.claims if finding.met is not None]
+    if not goals:
+        return "This study sets no goal."
+    if all(goals):
+        return "PASS: " + (
+            "the goal is met." if len(goals) == 1 else f"all {len(goals):,} goals are met."
+        )
+    missed = goals.count(False)
+    count = "the goal" if len(goals) == 1 else f"{missed:,} of {len(goals):,} goals"
+    return f"FAIL: these rows do not show that {count} {'is' if missed == 1 else 'are'} met."
+
+
+def guarantee(certificate: Contents) -> str:
+    study, source = certificate.study, certificate.model.source
+    subject = f"this {printable(source.type)}" if source else "this model"
+    if study.control == "all-bounds":
+        each = "all of these hold at once" if len(certificate.claims) > 1 else "this holds"
+        return f"With probability at least {confidence(study.delta)}, {each} for {subject}:"
+    chance = to_percent(study.delta, 200, "upper")
+    unproved = "" if certificate.met else " As this run failed, it certifies no goal."
+    return (
+        f"If {subject} truly misses any goal, it passes them all with probability at most {chance}."
+        f"{unproved} The bounds that decide the goals do not hold all at once:"
+    )
+
+
+def samples(certificate: Contents) -> dict[tuple[object, str | None], list[Event]]:
+    """For each finding's quantity and group, one event for each of its groups and parts."""
+    found: dict[tuple[object, str | None], dict[object, Event]] = defaultdict(dict)
+    for event in certificate.events:
+        group, part, _ = cast(Scope, event.scope)
+        found[event.claim.quantity, event.claim.label].setdefault((group, part), event)
+    return {key: list(events.values()) for key, events in found.items()}
+
+
+def estimate(study: Study, events: Sequence[Event]) -> Fraction | None:
+    """A finding's value on the sample, up to the grid. None if a part has no rows."""
+    question = cast(Question, events[0].claim.quantity)
+    means: dict[str | None, list[Fraction]] = defaultdict(list)
+    for event in events:
+        if not (sample := cast(Statistic, event.sample)).rows:
+            return None
+        means[cast(Scope, event.scope).group].append(sample.mean)
+    values = {group: value_of(study, question, parts) for group, parts in means.items()}
+    return widest_gap(values, values) if question.gap else values.popitem()[1]
+
+
+def sample_words(study: Study, events: Sequence[Event]) -> str:
+    question = cast(Question, events[0].claim.quantity)
+    counted = metric_of(question, study.columns.unit).among.words
+    counted = f"units with {counted}".removesuffix(" with rows") if study.columns.unit else counted
+    found = [cast(Statistic, event.sample) for event in events]
+    if (value := estimate(study, events)) is None:
+        scope = cast(Scope, events[[sample.rows for sample in found].index(0)].scope)
+        counted = f"rows of the class {printable(scope.part)}" if scope.part else counted
+        lacking = f"the group {printable(scope.group or '')} has" if question.gap else "there are"
+        counted = "pairs of a positive and a negative row" if question.metric == "auc" else counted
+        return f"{lacking} no {counted}, so the bound for them is the trivial one"
+    side = cast(Scope, events[0].scope).side
+    match found:
+        case [Count(rows, hits)]:
+            size = f"{hits:,} of {rows:,} {counted}"
+        case [Ranks(positives, negatives)]:
+            size = f"{positives:,} positive and {negatives:,} negative rows"
+        case [sample]:
+            size = f"{sample.rows:,} {counted}"
+        case _:
+            each = " in each group" if question.gap else ""
+            size = f"at least {min(sample.rows for sample in found):,} {counted}{each}"
+    return f"on the sample {number(question, value, side)} ({size})"
+
+
+def is_vacuous(finding: Finding) -> bool:
+    low, high = cast(Question, finding.quantity).claim_range
+    return finding.ends.get("lower", low) <= low and finding.ends.get("upper", high) >= high
+
+
+def baseline(certificate: Contents, finding: Finding) -> str | None:
+    """A warning, if a constant prediction would match a claim on overall error."""
+    question, ends = cast(Question, finding.quantity), finding.ends
+    if not question.is_of_all_rows or is_vacuous(finding):
+        return None
+    if question.metric == "error" and "upper" in ends:
+        return constant_sentence(certificate.sample.labels, ends["upper"])
+    if question.metric == "accuracy" and "lower" in ends:
+        return constant_sentence(certificate.sample.labels, 1 - ends["lower"])
+    return None
+
+
+def decisions(certificate: Contents) -> Iterator[str]:
+    """How the rows were read, and what was chosen."""
+    study, sample, chosen = certificate.study, certificate.sample, certificate.chosen
+    metrics = [metric_of(question, study.columns.unit) for question in study.questions]
+    units = f" of {sample.units:,} units" if sample.units else ""
+    parts = f", in {len(sample.digests):,} parts" if len(sample.digests) > 1 else ""
+    yield f"There are {sample.rows:,} rows{units}{parts}."
+    predicts = any(metric.output == "prediction" for metric in metrics)
+    if any(metric.needs_positive for metric in metrics) or (
+        predicts and isinstance(chosen, Fraction)
+    ):
+        rest = ", and every other class is negative" if len(sample.labels) > 2 else ""
+        positive = printable(study.columns.positive or DEFAULT_POSITIVE)
+        yield f"The positive class is {positive}{rest}."
+    if predicts and isinstance(chosen, Fraction):
+        score = printable(study.columns.score or "score")
+        yield f"A row is predicted positive if {score} is at least {exact_text(chosen)}."
+    elif predicts and (study.candidates or not certificate.model.source):
+        yield f"The predictions are the column {printable(str(chosen))}."
+    if study.candidates:
+        how = "is best on the first claim" if certificate.met else "comes nearest, as none passes"
+        among = " among those that meet every goal" * (certificate.met and _has_goals(study))
+        yield f"Of the {len(study.options):,} candidates, that one {how}{among}."
+    if any(question.by for question in study.questions):
+        yield "Nothing is claimed of a group that is not listed above."
+    if any(metric.among.names is None for metric in metrics):
+        yield f"Balanced accuracy is over the {len(sample.labels):,} classes that label some row."
+    if study.columns.unit:
+        yield (
+            "Each quantity is the average over units of each unit's own value, among the units "
+            "with a row that counts. A unit with many rows weighs as much as a unit with one."
+        )
+    yield from map(printable, sample.readings)
+
+
+def _has_goals(study: Study) -> bool:
+    return any(question.goals for question in study.questions)
+
+
+def assumptions(certificate: Contents) -> Iterator[str]:
+    """What must be true, and no program can check."""
+    study, unit = certificate.study, certificate.study.columns.unit
+    drawn = f"units of {printable(unit)}, each with all its rows," if unit else "rows"
+    yield f"The {drawn} were drawn independently from the distribution that the model will meet."
+    if study.candidates:
+        yield (
+            "These rows only chose among the candidates, which were all fixed beforehand: they "
+            "played no other part in training, tuning or choosing."
+        )
+    else:
+        yield (
+            "Nobody saw these rows: they played no part in training, tuning, early stopping or "
+            "choosing among models or thresholds."
+        )
+    yield "The study was fixed before the rows were seen, and not picked after trying several."
+    if study.attempts > 1:
+        yield (
+            f"At most {study.attempts:,} releases are tried on these rows, and their makers learn "
+            "only that the earlier ones failed: they do not see those certificates."
+        )
+    yield "The model's output for a row depends on that row alone."
+    for column, (low, high) in {q.column: q.range for q in study.questions if q.range}.items():
+        yield f"{printable(column or '')} is always between {exact_text(low)} and {exact_text(high)}."
+    if any(question.metric == "brier" for question in study.questions):
+        yield "The score is always between 0 and 1."
+    if any(question.prevalence for question in study.questions):
+        yield "Where the prevalence differs, the rows of each class are as they are here."
+    for by in dict.fromkeys(q.by for q in study.questions if unit and q.by and not q.groups):
+        yield f"No unit ever has rows with two values of {printable(by)}."
+
+
+def findings(certificate: Contents) -> Iterator[tuple[Finding, str, list[str]]]:
+    """Each with its sentence, and the remarks that follow it."""
+    study, events = certificate.study, samples(certificate)
+    for finding in certificate.claims:
+        remarks = [sample_words(study, events[finding.quantity, finding.group])]
+        if finding.met is not None:
+            remarks.insert(0, f"the goal is {goal(cast(Question, finding.quantity))}")
+        remarks += ["that is vacuous: it holds for every model"] * is_vacuous(finding)
+        lines = ["; ".join(remarks), *filter(None, [baseline(certificate, finding)])]
+        yield finding, f"{title(study, finding)}: {span(finding)}", lines
+
+
+def summary_text(certificate: Contents) -> str:
+    study, has_goals = certificate.study, _has_goals(certificate.study)
+    lines = [wrapped(f"{printable(key)}: {printable(text)}") for key, text in study.about]
+    lines += [""] * bool(lines) + [headline(certificate), ""] * has_goals
+    lines += [wrapped(guarantee(certificate))]
+    for finding, sentence, remarks in findings(certificate):
+        mark = {True: "  PASS ", False: "  FAIL ", None: "     - " if has_goals else "  - "}
+        first = mark[finding.met]
+        indent = " " * (len(first) + 2)
+        lines += [wrapped(sentence, first, indent), *(wrapped(r, indent, indent) for r in remarks)]
+    lines += ["", *bullets(decisions(certificate), ""), f"Theorems: {certificate.rule}."]
+    lines += [f"Study: {study.digest}", "", "This assumes:"]
+    return "\n".join([*lines, *bullets(assumptions(certificate))])
+
+
+def study_text(study: Study) -> str:
+    """What would be claimed, and at which δ."""
+    options = set(study.options.values())
+    lines = [f"Study: {study.digest}", ""]
+    lines += [f"δ is {exact_text(study.delta)}, and the control is {study.control}."]
+    if study.attempts > 1 or study.candidates:
+        choices = f"{study.attempts:,} attempts" * (study.attempts > 1)
+        ways = f"{len(study.options):,} candidates" * bool(study.candidates)
+        least = ", for the one with the least mass" * (len(options) > 1)
+        divisor = (
+            f"{' and '.join(filter(None, [choices, ways]))} divide it by {exact_text(max(options))}"
+        )
+        lines += [f"{divisor}{least}."]
+    for question in study.questions:
+        named = "" if question.name == question.metric else f"{printable(question.name)}: "
+        aim = goal(question) or f"no goal, {question.side} side{'s' * (question.side == 'both')}"
+        split = f"δ = {exact_text(claim_delta(study, question))}{_split(study, question)}"
+        lines += [wrapped(f"{named}{quantity(study, question)}; {aim}", "  - ", "    ")]
+        lines += [wrapped(f"{split}; theorem {rule_of(study, question)}", "      ", "      ")]
+    return "\n".join(lines)
+
+
+def claim_delta(study: Study, question: Question) -> Fraction:
+    return study.delta * share_of(study, question) / max(study.options.values())
+
+
+def _split(study: Study, question: Question) -> str:
+    unknown = ["groups"] * bool(
+        question.by and not question.groups and study.control != "all-goals"
+    )
+    unknown += ["classes"] * (metric_of(question, study.columns.unit).among.names is None)
+    shares = [share for *_, share in events_of(study, question, question.groups or [None], ["_"])]
+    each = min(shares) / share_of(study, question) * claim_delta(study, question)
+    if unknown:
+        return f", divided among the {' and '.join(unknown)} that the rows have"
+    return f", or {exact_text(each)} for each of its bounds" if len(shares) > 1 else ""

@@ -1,0 +1,197 @@
+"""A study's certificate as the JSON that docs/study-format.md specifies. This never changes.
+
+`schema-2.json` is generated from these types.
+"""
+
+from dataclasses import asdict
+from types import MappingProxyType
+from typing import Any, Literal, NotRequired, TypedDict, cast
+
+from certified.claims.contents import Contents, Event, Model, Sample, Scope, Source, Spelled
+from certified.claims.questions.reading import normal_form
+from certified.claims.study import Claim, Study
+from certified.claims.version_1 import Json, present
+from certified.core.exact.rounding import Side
+from certified.core.statistics import Count, Losses, Ranks, Statistic
+from certified.errors import InputError
+
+
+class Result(TypedDict):
+    name: str
+    group: NotRequired[str]
+    lower: NotRequired[str]
+    upper: NotRequired[str]
+    met: NotRequired[bool]
+
+
+class NamedModel(TypedDict):
+    library: str
+    version: str
+    type: str
+    classes: NotRequired[list[str]]
+    digest: NotRequired[str]
+    file: NotRequired[str]
+
+
+class Evidence(TypedDict):
+    rows: int
+    units: NotRequired[int]
+    labels: NotRequired[dict[str, int]]
+    digests: list[str]
+    features: NotRequired[str]
+    readings: NotRequired[list[str]]
+
+
+class Attachment(TypedDict):
+    name: str
+    digest: str
+
+
+class EventSample(TypedDict, total=False):
+    rows: int
+    hits: int
+    bins: list[tuple[int, int]]
+    positives: int
+    negatives: int
+    points: int
+
+
+Line = TypedDict(
+    "Line",
+    {
+        "claim": int,
+        "metric": str,
+        "for": Side,
+        "group": NotRequired[str],
+        "part": NotRequired[str],
+        "side": Side,
+        "theorem": str,
+        "share": str,
+        "options": str,
+        "delta": str,
+        "sample": EventSample,
+        "bound": str,
+    },
+)
+
+
+class Document(TypedDict):
+    format: Literal["certified-certificate"]
+    version: Literal[2]
+    met: bool
+    claims: list[Result]
+    study: dict[str, Any]
+    study_digest: str
+    chosen: NotRequired[str]
+    model: NotRequired[NamedModel]
+    evidence: Evidence
+    attachments: NotRequired[list[Attachment]]
+    ledger: list[Line]
+
+
+_NUMBERS = ("share", "options", "delta")
+_SAMPLES = {"hits": Count, "bins": Losses, "points": Ranks}
+
+
+def encode(contents: Contents) -> Json:
+    study, sample, source = contents.study, contents.sample, contents.model.source
+    places = {question: place for place, question in enumerate(study.questions)}
+    return present(
+        format="certified-certificate",
+        version=2,
+        met=contents.met,
+        claims=[finding.to_dict() for finding in contents.claims],
+        study=study.to_dict(),
+        study_digest=study.digest,
+        chosen=normal_form(contents.chosen) if study.candidates else None,
+        model=source and normal_form(asdict(source) | {"new_weights": None}),
+        evidence=present(
+            rows=sample.rows,
+            units=sample.units,
+            labels=dict(sample.labels) or None,
+            digests=list(sample.digests),
+            features=sample.features,
+            readings=list(sample.readings) or None,
+        ),
+        attachments=[{"name": n, "digest": digest} for n, digest in contents.attachments] or None,
+        ledger=[_line(event, places) for event in contents.events],
+    )
+
+
+def _line(event: Event, places: dict[Any, int]) -> Json:
+    question: Any = event.claim.quantity
+    scope, sample = cast(Scope, event.scope), vars(event.sample)
+    return present(
+        claim=places[question],
+        metric=question.metric,
+        **{"for": event.claim.side, **scope._asdict()},
+        theorem=event.rule,
+        **{name: getattr(event, name) for name in _NUMBERS},
+        sample={"bins": list(map(list, sample["bins"]))} if "bins" in sample else dict(sample),
+        bound=event.bound,
+    )
+
+
+def decode(fields: Json) -> Contents:
+    """Of a document that has the format's form. Its study and its lists must also fit together."""
+    document = cast(Document, fields)
+    study, evidence = Study.load(document["study"]), document["evidence"]
+    try:
+        events = tuple(_event(line, study) for line in document["ledger"])
+        about = dict.fromkeys((event.claim.label, event.claim.quantity) for event in events)
+        bounds = {
+            Claim(group, side, question): Spelled(result[side])
+            for (group, question), result in zip(about, document["claims"], strict=True)
+            for side in question.sides
+        }
+        ways = {normal_form(way): way for way in study.options}
+        chosen = ways[document["chosen"]] if study.candidates else next(iter(study.options))
+    except (LookupError, ValueError, TypeError):
+        raise InputError("the certificate's claims and ledger do not fit its study") from None
+    labels = evidence.get("labels", {})
+    return Contents(
+        study,
+        ", ".join(dict.fromkeys(event.rule for event in events)),
+        Model(Spelled("0"), source=_source(document["model"]) if "model" in document else None),
+        Sample(
+            "rows",
+            tuple(labels),
+            evidence["rows"],
+            tuple(evidence["digests"]),
+            labels=MappingProxyType(dict(labels)),
+            units=evidence.get("units"),
+            features=evidence.get("features"),
+            readings=tuple(evidence.get("readings", ())),
+        ),
+        events,
+        MappingProxyType(bounds),
+        chosen=chosen,
+        attachments=tuple((a["name"], a["digest"]) for a in document.get("attachments", ())),
+    )
+
+
+def _source(model: NamedModel) -> Source:
+    fields: Json = {**model, "classes": tuple(model.get("classes", ())) or None}
+    return Source(**fields)
+
+
+def _event(line: Line, study: Study) -> Event:
+    question, group = study.questions[line["claim"]], line.get("group")
+    return Event(
+        Claim(None if question.gap else group, line["for"], question),
+        line["theorem"],
+        Spelled(line["share"]),
+        Spelled(line["options"]),
+        Spelled(line["delta"]),
+        MappingProxyType({}),
+        Spelled(line["bound"]),
+        Scope(group, line.get("part"), line["side"]),
+        _sample(dict(line["sample"])),
+    )
+
+
+def _sample(fields: Json) -> Statistic:
+    (kind,) = (kind for key, kind in _SAMPLES.items() if key in fields)
+    return cast(
+        Statistic, kind(tuple(map(tuple, fields["bins"]))) if kind is Losses else kind(**fields)
+    )

@@ -1,0 +1,1 @@
+"""From the rows that a study asks about to its certificate."""

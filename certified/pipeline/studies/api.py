@@ -1,0 +1,70 @@
+"""Studies from Python."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from certified.claims.contents import Contents
+from certified.claims.options import Naming, StudyLike, read_study, spelt_out
+from certified.claims.questions.values import free_text
+from certified.core.exact.defaults import own_arithmetic
+from certified.data.readers.source import read_errors
+from certified.pipeline.certificate import Certificate
+from certified.pipeline.issuing import verified
+from certified.pipeline.studies.proving import prove_study
+from certified.pipeline.studies.shards import StudyShard
+from certified.pipeline.studies.sources import measure_data
+from certified.system.files import PathLike
+
+Files = Iterable[PathLike] | PathLike | None
+
+
+@spelt_out
+@own_arithmetic
+def certify_study(
+    study: StudyLike,
+    data: Any,
+    *,
+    labels: Any = None,
+    attach: Files = None,
+    **columns: Unpack[Naming],
+) -> Certificate:
+    """Certify a study's claims on rows of labels and predictions. `.met` says if its goals are met.
+
+    study: a TOML file, a dict with the same keys, or a `Study`.
+    data: a file, a folder of parts, a pandas, polars, Arrow or Dask frame, a dict of columns or
+        a list of records; an array or tensor of predictions, scores or logits; or a list of files
+        or of summaries from `summarize_study`.
+    labels: the labels, if they are apart, in any such form. They are joined on `id` or by position.
+    attach: files whose digests the certificate should hold, such as the model's.
+    The other arguments replace those under the study's `[columns]`.
+    """
+    asked, attached = read_study(study=study, **columns), attachments(attach)
+    return issue_study(prove_study(asked, measure_data(asked, data, labels)), attached)
+
+
+@spelt_out
+@own_arithmetic
+def summarize_study(
+    study: StudyLike, data: Any, *, labels: Any = None, **columns: Unpack[Naming]
+) -> StudyShard:
+    """Summarise some rows, for `certify_study` to merge. The arguments are as there."""
+    asked = read_study(study=study, **columns)
+    return StudyShard(asked, measure_data(asked, data, labels))
+
+
+def issue_study(contents: Contents, attached: tuple[tuple[str, str], ...]) -> Certificate:
+    return verified(replace(contents, attachments=attached))
+
+
+def attachments(files: Files) -> tuple[tuple[str, str], ...]:
+    """Each file's name and digest."""
+    found = []
+    for file in [files] if isinstance(files, str | os.PathLike) else files or ():
+        with read_errors(os.fspath(file)), Path(file).open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        found.append((free_text(Path(file).name, "a file's name"), digest))
+    return tuple(found)

@@ -1,0 +1,111 @@
+"""Whether the labels and predictions are classes, and the ones that the study speaks of."""
+
+import logging
+from collections.abc import Mapping
+from fractions import Fraction
+
+from certified.claims.questions.metrics import metric_of
+from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
+from certified.claims.study import Study
+from certified.data.columns.rows import LABEL, Batch
+from certified.data.evidence.classes import MAX_CLASSES, is_fractional, looks_missing
+from certified.data.readers.messages import listed, quoted
+from certified.errors import AssumptionError, InputError
+from certified.pipeline.studies.needs import outputs_of
+from certified.pipeline.studies.tallies import Tallies
+from certified.system.caller import option
+
+
+def note_classes(study: Study, batch: Batch, tallies: Tallies) -> None:
+    """Record where each class first stands, and refuse what cannot be one."""
+    theirs = [q.versus for q in study.questions if metric_of(q, None).output == "prediction"]
+    ours = [need.key for need in outputs_of(study) if not need.as_numbers]
+    for key in (key for key in dict.fromkeys([LABEL, *ours, *theirs]) if key in batch.names):
+        cells, known = batch.names[key], tallies.classes[key]
+        if known.keys() >= set(cells.names):
+            continue
+        for name, rows in cells.split():
+            if name not in known:
+                known[name] = batch.place(int(rows[0]), key)
+                _check_class(study, name, known[name], key, tallies.classes[LABEL])
+            if len(known) > MAX_CLASSES:
+                raise InputError(f"{known[name]}: there are more than {MAX_CLASSES:,} classes")
+
+
+def _check_class(study: Study, name: str, place: str, key: str, labels: Mapping[str, str]) -> None:
+    if looks_missing(name) and name not in _named(study):
+        raise InputError(
+            f"{place} is {quoted(name)}, which looks like a missing value, but every row needs a "
+            "class. Dropping such rows can make a bound false; where a model gave no answer, write "
+            "a wrong class. If it is a real class, rename it"
+        )
+    if key != LABEL and is_fractional(name) and not is_fractional(next(iter(labels), "")):
+        remedy = f"name it with {option('score')}, and give the model's {option('threshold')}"
+        if any(question.versus == key for question in study.questions):
+            remedy = "versus needs the classes that the other model predicts"
+        if name not in labels:
+            raise InputError(f"{place} is {name}, which is a score and not a class; {remedy}")
+
+
+def _named(study: Study) -> set[str]:
+    costed = {name for question in study.questions for pair in question.cost_table for name in pair}
+    return costed | {study.columns.positive or DEFAULT_POSITIVE}
+
+
+def check_classes(study: Study, tallies: Tallies) -> None:
+    """Once all the rows are in."""
+    labels = sorted(tallies.labels)
+    places = {name: place for found in tallies.classes.values() for name, place in found.items()}
+    _check_case(study, places)
+    for key, found in tallies.classes.items():
+        strays = sorted(found.keys() - tallies.labels.keys()) if labels else []
+        unused = tallies.labels.keys() - found.keys()
+        if strays and (len(strays) == len(found) or (unused and len(labels) == 2)):
+            raise InputError(
+                f"{found[strays[0]]} is {quoted(strays[0])}, but the labels are {listed(labels)}. "
+                "Code the predictions and the labels alike"
+            )
+        if strays:
+            _warn(f"no row has the label {listed(strays)}, which {quoted(key)} predicts")
+    for place, question in enumerate(study.questions, 1):
+        _check_question(study, question, f"claim {place} ({quoted(question.name)})", labels, places)
+
+
+def _check_case(study: Study, places: Mapping[str, str]) -> None:
+    seen: dict[str, str] = {}
+    named = {name.casefold() for name in _named(study)}
+    for name, place in places.items():
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            clash = f"the classes {quoted(other)} ({places[other]}) and {quoted(name)} ({place})"
+            if name.casefold() in named or len(places) <= 4:
+                raise InputError(f"{clash} differ only in letter case. Spell them alike")
+            _warn(f"{clash} differ only in letter case, and count as two")
+            return
+
+
+def _check_question(
+    study: Study, question: Question, claim: str, labels: list[str], places: Mapping[str, str]
+) -> None:
+    metric, positive = metric_of(question, study.columns.unit), study.columns.positive
+    cut = metric.output == "prediction" and isinstance(next(iter(study.options)), Fraction)
+    found = f"the classes are {listed(sorted(places))}"
+    if (metric.needs_positive or cut) and places:
+        if positive is None and not places.keys() <= {"0", DEFAULT_POSITIVE}:
+            raise InputError(f"{claim} needs {option('positive')}, the class that counts: {found}")
+        if (positive or DEFAULT_POSITIVE) not in places:
+            name = quoted(positive or DEFAULT_POSITIVE)
+            raise InputError(f"{claim}: the positive class {name} never occurs; {found}")
+    for name in sorted({name for pair in question.cost_table for name in pair} - places.keys()):
+        raise InputError(f"{claim}: costs names the class {quoted(name)}, but {found}")
+    if metric.sees == "class" and cut and len(labels) > 2:
+        raise AssumptionError(f"{claim}: a threshold tells two classes apart, but {found}")
+    if question.metric == "balanced-accuracy" and len(labels) < 2:
+        raise InputError(f"{claim} needs two classes or more, but every label is {listed(labels)}")
+    if question.metric == "balanced-accuracy" and study.columns.unit and len(labels) > 2:
+        raise AssumptionError(
+            f"{claim}: with unit, balanced-accuracy has a theorem for two classes only, but {found}"
+        )
+
+
+def _warn(message: str) -> None:
+    logging.getLogger("certified").warning("%s", message)
