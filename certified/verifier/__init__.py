@@ -31,6 +31,7 @@ def verify(
     evidence: File | Sequence[File] | None = None,
     *,
     model: File | None = None,
+    attachments: File | Sequence[File] = (),
     label: str = "label",
     no_limit: bool = False,
 ) -> Verdict:
@@ -38,6 +39,8 @@ def verify(
 
     `evidence` is the table of votes, or a list of its shards, as CSV, NPZ or canonical evidence.
     With it the digests and the summary are recomputed too. `label` names a CSV file's label column.
+    For a study it is one CSV file for each part of the rows, and the verdict's `met` says whether
+    the certificate is valid and meets every goal. `attachments` are files that it lists.
     `model` is a saved model, whose bytes are compared with those that were certified.
     `no_limit` checks a certificate however long that takes.
 
@@ -48,8 +51,11 @@ def verify(
         raise InputError("evidence must be a path, or a non-empty list of paths")
     if model is not None and not _are_paths([model]):
         raise InputError("model must be the path of a saved model")
+    attached = [attachments] if isinstance(attachments, str | PathLike) else attachments or ()
+    if attached and not _are_paths(attached):
+        raise InputError("attachments must be a path, or a list of paths")
     try:
-        return verdict.verify(certificate, files, model, label, not no_limit)
+        return verdict.verify(certificate, files, model, label, not no_limit, attached)
     except TooCostly as error:
         lifting = worded(command="certified verify --no-limit", python="verify(no_limit=True)")
         raise InputError(f"{error}; {lifting} checks it all the same") from None

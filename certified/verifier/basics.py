@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 Json = dict[str, Any]
@@ -52,5 +53,9 @@ def matches(pattern: str, value: object, longest: int = MAX_NUMBER_LENGTH) -> bo
 
 
 def canonical(value: Json) -> bytes:
-    """RFC 8785, for values with ASCII keys and no floats."""
+    """RFC 8785 for values without floats, except that keys are sorted by code point."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def json_digest(value: Json) -> str:
+    return sha256(canonical(value)).hexdigest()

@@ -5,8 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 
 # Each part imports only from those before it.
-PARTS = ["basics", "intervals", "tails", "gaffke", "prior", "summary", "rules", "form", "cost"]
-PARTS += ["ledger", "tables", "evidence", "sentences", "verdict", "command"]
+PARTS = ["basics", "intervals", "tails", "gaffke", "prior", "summary", "rules", "metrics", "form"]
+PARTS += ["cost", "ledger", "tables", "evidence", "study", "samples", "events", "recount"]
+PARTS += ["wording", "sentences", "verdict", "command"]
 
 
 def bundle() -> str:

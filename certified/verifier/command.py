@@ -1,10 +1,11 @@
-"""Check a certificate of a classifier's true error. Needs Python 3.11 and nothing else.
+"""Check a certificate of a model's error, or of a study. Needs Python 3.11 and nothing else.
 
-    python -I -S verify.py CERTIFICATE [--evidence FILE]... [--model FILE] [--json]
+    python -I -S verify.py CERTIFICATE [--evidence FILE]... [--model FILE] [--attach FILE]...
 
 The exit status is 0 for valid, 1 for invalid or undecided, and 2 for a file that cannot be read.
-The verifier follows "Certificate format, version 1" and shares no code with the program that writes
-certificates. It never searches, and no float takes part in a decision.
+A valid certificate may report a missed goal: the first line says so, as does `met` under --json.
+The verifier follows "Certificate format", versions 1 and 2, and shares no code with the program
+that writes certificates. No bound is decided in floats.
 """
 
 import argparse
@@ -23,6 +24,7 @@ def main() -> int:
     parser.add_argument("certificate")
     parser.add_argument("--evidence", metavar="FILE", nargs="+", action="extend", help="each shard")
     parser.add_argument("--model", metavar="FILE", help="the saved model")
+    parser.add_argument("--attach", metavar="FILE", action="append", help="an attached file")
     parser.add_argument("--label", default="label", help="the label column of a CSV file")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
     parser.add_argument("--no-limit", action="store_true", help="however long it takes")
@@ -35,8 +37,8 @@ def main() -> int:
             redirect_stderr(complaints),
         ):
             given = parser.parse_args()
-            files, limited = given.evidence, not given.no_limit
-            verdict = verify(given.certificate, files, given.model, given.label, limited)
+            files, limited, attached = given.evidence, not given.no_limit, given.attach or ()
+            verdict = verify(given.certificate, files, given.model, given.label, limited, attached)
             output.reconfigure(encoding="utf-8" if given.json else None, errors=output.errors)
             print(json.dumps(verdict.to_dict(), indent=2) if given.json else verdict)
     except (Unreadable, OSError, MemoryError) as error:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .basics import Json
 from .rules import RULES
@@ -14,7 +14,42 @@ def digits(number: str) -> int:
     return len(number) + abs(int(number.partition("e")[2] or 0))
 
 
+def common_digits(numbers: Sequence[str]) -> int:
+    """The length of their sum. Unlike powers of ten, other denominators multiply."""
+    denominators = {number.partition("/")[2] for number in numbers}
+    return max(map(digits, numbers), default=0) + sum(map(len, denominators))
+
+
+def study_steps(certificate: Json) -> Iterator[int]:
+    study, ledger = certificate["study"], certificate["ledger"]
+    candidates = study.get("candidates", {})
+    prior, shares = candidates.get("prior", []), [claim["share"] for claim in study["claims"]]
+    loose = [*candidates.get("thresholds", [])]  # numbers that are never added up
+    loose += [r[side] for r in certificate["claims"] for side in ("lower", "upper") if side in r]
+    for claim in study["claims"]:
+        loose += [claim[key] for key in ("at_least", "at_most", "prevalence") if key in claim]
+        loose += claim.get("range", [])
+        loose += [cost for row in claim.get("costs", {}).values() for cost in row.values()]
+    longest = max(map(digits, [study["delta"], *loose, *prior]))
+    for numbers in (prior, shares):
+        yield len(numbers) * (20 + common_digits(numbers) ** 2 // 5000)
+    yield len(loose) * (20 + longest**2 // 5000)
+    shared = longest + common_digits(shares) + common_digits([line["bound"] for line in ledger])
+    for line in ledger:
+        sample, length = line["sample"], sum(digits(line[k]) for k in ("share", "options", "delta"))
+        yield 800 + (shared + length) ** 2 // 2000
+        yield math.isqrt(abs(sample.get("rows", 0))) * (3 + digits(line["bound"]) // 100)
+        bins = len(sample.get("bins", []))
+        # A long bound is tried through its two neighbours.
+        tries = 1 if digits(line["bound"]) < 30 else 2
+        yield tries * (6000 + 50 * bins) if line["theorem"] == "gaffke" else 2 * bins
+
+
 def steps(certificate: Json) -> Iterator[int]:
+    return vote_steps(certificate) if certificate["version"] == 1 else study_steps(certificate)
+
+
+def vote_steps(certificate: Json) -> Iterator[int]:
     evidence, model = certificate["evidence"], certificate["model"]
     groups, support = evidence.get("groups", []), model.get("support", [])
     rows = {group["class"]: group["rows"] for group in groups} | {None: evidence["rows"]}

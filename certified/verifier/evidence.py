@@ -112,13 +112,27 @@ def check_evidence(certificate: Json, samples: Samples, files: Sequence[File], l
     require(found == stated, "the summary in the certificate does not follow from the evidence")
 
 
-def check_model_file(model: Json, file: File) -> None:
+def bytes_digest(file: File) -> str:
     try:
         with Path(file).open("rb") as stream:
-            digest = file_digest(stream, sha256).hexdigest()
+            return file_digest(stream, sha256).hexdigest()
     except OSError as error:
         raise Unreadable(f"cannot read {file}: {error.strerror}") from None
-    if "source" not in model:
+
+
+def check_model_file(source: Json | None, file: File) -> None:
+    digest = bytes_digest(file)
+    if source is None:
         raise Undecided(f"the certificate names no saved model to compare {file} with")
-    if digest != model["source"].get("file"):
+    if digest != source.get("file"):
         raise Undecided(f"{file} is not the file that was certified; its content was not compared")
+
+
+def check_attachment(certificate: Json, file: File) -> Json:
+    """The attachment that has the file's bytes."""
+    listed: dict[str, Json] = {
+        entry["digest"]: entry for entry in certificate.get("attachments", [])
+    }
+    digest = bytes_digest(file)
+    require(digest in listed, f"{file} is not one of the certificate's attachments")
+    return listed[digest]

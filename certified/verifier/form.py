@@ -6,11 +6,13 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
 from .basics import MAX_NUMBER_LENGTH, Json, Unreadable, matches
+from .metrics import METRICS
 from .rules import ORDERS, RULES
 
 MAX_BYTES = 64 * 2**20
@@ -18,6 +20,7 @@ MAX_MARKS = 5_000_000
 MAX_NESTING = 16
 MAX_ROWS = 10**12
 MAX_CLASSES = 2**16
+MAX_CLAIMS = 1000
 HOLDERS = {"predicate": "an in-toto Statement", "certificate": "a saved classifier"}
 
 EXACT = r"-?(0|[1-9][0-9]*)(/[1-9][0-9]*|(\.[0-9]+)?(e[+-]?[0-9]{1,%d})?)"
@@ -28,6 +31,10 @@ INTEGER = "an integer below 2^53, with no exponent"
 DIGEST = "64 lower-case hexadecimal digits"
 TEXT = "a non-empty string of Unicode characters"
 BIN = "a pair of integers [bin, count]"
+ANY_TEXT = "a string of Unicode characters"
+BOOLEAN = "true or false"
+TRUE = "true"
+PAIR = f"a pair [low, high], each {NUMBER}"
 # Every field that a witness may have. A rule names its own.
 WITNESS: Json = {"prior?": {"product", "urn", "support"}, "strength?": (None, INTEGER)}
 WITNESS |= {"margin?": NUMBER, "draws?": INTEGER, "threshold?": INTEGER}
@@ -45,11 +52,25 @@ LEAVES: dict[str | None, Callable[[Any], bool]] = {
     DIGEST: lambda x: matches("[0-9a-f]{64}", x),
     TEXT: lambda x: matches(r"[^\ud800-\udfff]+", x, MAX_BYTES),
     BIN: lambda x: type(x) is list and len(x) == 2 and is_integer(x[0]) and is_integer(x[1]),
+    ANY_TEXT: lambda x: matches(r"[^\ud800-\udfff]*", x, MAX_BYTES),
+    BOOLEAN: lambda x: type(x) is bool,
+    TRUE: lambda x: x is True,
+    PAIR: lambda x: type(x) is list and len(x) == 2 and all(map(LEAVES[NUMBER], x)),
 }
+SOURCE: Json = {"library": TEXT, "version": TEXT, "type": TEXT}
+SOURCE |= {"classes?": [TEXT], "digest?": DIGEST, "file?": DIGEST}
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """The shape of an object whose keys are the user's."""
+
+    value: Any
+    key: str = TEXT
 
 
 def certificate_shape() -> Json:
-    """A shape is a leaf, a set of strings, [item], (leaf, another shape) or a dict of fields.
+    """A shape is a leaf, a set of strings, [item], (leaf, a shape), Keyed or a dict of fields.
 
     A field that ends in "?" may be absent; a later check says when.
     """
@@ -57,8 +78,7 @@ def certificate_shape() -> Json:
     nodes = [(INTEGER, {"feature": INTEGER, "missing": {"left", "right"}, **tests})]
     tree: Json = {"reading": {"float32", "float64", "float64-flush"}, "nodes": nodes}
     tree |= {"class?": INTEGER, "precision?": INTEGER}
-    source: Json = {"library": TEXT, "version": TEXT, "type": TEXT, "weights": {"own", "new"}}
-    source |= {"classes?": [TEXT], "digest?": DIGEST, "file?": DIGEST}
+    source = SOURCE | {"weights": {"own", "new"}}
     model: Json = {"kind": {"vote", "posterior"}, "origin": {"given", "reweighted"}}
     model |= {"slack": NUMBER, "digest": DIGEST, "range?": NUMBER, "kl?": NUMBER, "source?": source}
     model |= {"voters?": INTEGER, "prior?": {"uniform", "given", "code"}, "features?": INTEGER}
@@ -85,6 +105,41 @@ def certificate_shape() -> Json:
     }
 
 
+def study_shape() -> Json:
+    """Version 2."""
+    sides = {"lower", "upper"}
+    claim: Json = {"metric": set(METRICS), "name": TEXT, "side": {*sides, "both"}, "share": NUMBER}
+    claim |= {"at_least?": NUMBER, "at_most?": NUMBER, "where?": Keyed([TEXT]), "by?": TEXT}
+    claim |= {"groups?": [TEXT], "gap?": TRUE, "versus?": TEXT, "column?": TEXT, "range?": PAIR}
+    claim |= {"costs?": Keyed(Keyed(NUMBER)), "prevalence?": NUMBER}
+    columns = dict.fromkeys(["label?", "prediction?", "score?", "positive?", "id?", "unit?"], TEXT)
+    study: Json = {"seen_by": {"nobody", "selection"}, "delta": NUMBER, "attempts": INTEGER}
+    study |= {"control": {"all-bounds", "all-goals"}, "method?": {"chernoff"}, "claims": [claim]}
+    study |= {"about?": Keyed(ANY_TEXT, ANY_TEXT), "columns": {**columns, "threshold?": NUMBER}}
+    study |= {"candidates?": {"thresholds?": [NUMBER], "predictions?": [TEXT], "prior?": [NUMBER]}}
+    evidence: Json = {"rows": INTEGER, "units?": INTEGER, "labels?": Keyed(INTEGER)}
+    evidence |= {"digests": [DIGEST], "features?": DIGEST, "readings?": [TEXT]}
+    counts = dict.fromkeys(["rows?", "hits?", "positives?", "negatives?", "points?"], INTEGER)
+    line: Json = {"claim": INTEGER, "metric": set(METRICS), "for": sides, "side": sides}
+    line |= {"group?": TEXT, "part?": TEXT, "sample": {**counts, "bins?": [BIN]}}
+    line |= {"theorem": {"binomial", "u-statistic", "gaffke", "chernoff"}}
+    line |= {"share": NUMBER, "options": NUMBER, "delta": NUMBER, "bound": NUMBER}
+    result = {"name": TEXT, "group?": TEXT, "lower?": NUMBER, "upper?": NUMBER, "met?": BOOLEAN}
+    return {
+        "format": TEXT,
+        "version": INTEGER,
+        "met": BOOLEAN,
+        "claims": [result],
+        "study": study,
+        "study_digest": DIGEST,
+        "chosen?": TEXT,
+        "model?": SOURCE,
+        "evidence": evidence,
+        "attachments?": [{"name": TEXT, "digest": DIGEST}],
+        "ledger": [line],
+    }
+
+
 def shaped(value: Any, shape: Any, place: str) -> Any:
     """The value, if it has the shape. Protocol Buffers write 1.0, which becomes 1."""
 
@@ -108,6 +163,9 @@ def shaped(value: Any, shape: Any, place: str) -> Any:
             return value
         return [shaped(item, shape[0], f"{place}[{index}]") for index, item in enumerate(value)]
     expect(isinstance(value, dict), "be an object")
+    if isinstance(shape, Keyed):
+        expect(all(map(LEAVES[shape.key], value)), f"have as each key {shape.key}")
+        return {key: shaped(x, shape.value, f"{place}[{key!r:.60}]") for key, x in value.items()}
     fields, copy = {name.rstrip("?"): inner for name, inner in shape.items()}, {}
     for name in value:
         expect(name in fields, f"not have the unknown field {name!r:.60}")
@@ -166,12 +224,16 @@ def read_certificate(source: Any) -> Json:
                 raise Unreadable(f"it is {holder}; save its {key} as a file")
         if not isinstance(document, dict) or document.get("format") != "certified-certificate":
             raise Unreadable('it is not an object whose format is "certified-certificate"')
-        if (version := shaped(document.get("version"), INTEGER, "version")) != 1:
-            hint = "; use a newer verifier" if version > 1 else ""
-            raise Unreadable(f"it has version {version}, and only version 1 is known here{hint}")
-        certificate: Json = shaped(document, certificate_shape(), "")
+        if (version := shaped(document.get("version"), INTEGER, "version")) not in (1, 2):
+            hint = "; use a newer verifier" if version > 2 else ""
+            raise Unreadable(f"it has version {version}, and only 1 and 2 are known here{hint}")
+        shape = certificate_shape() if version == 1 else study_shape()
+        certificate: Json = shaped(document, shape, "")
         evidence = certificate["evidence"]
-        if evidence["rows"] > MAX_ROWS or len(evidence["classes"]) > MAX_CLASSES:
+        classes = evidence.get("classes" if version == 1 else "labels", ())
+        if version == 2 and len(certificate["study"]["claims"]) > MAX_CLAIMS:
+            raise Unreadable(f"it is past the limit of {MAX_CLAIMS} claims")
+        if evidence["rows"] > MAX_ROWS or len(classes) > MAX_CLASSES:
             raise Unreadable(f"it is past the limits of {MAX_ROWS} rows and {MAX_CLASSES} classes")
     except OSError as error:
         raise Unreadable(f"cannot read {source!s:.300}: {error.strerror}") from None

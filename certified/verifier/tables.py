@@ -60,24 +60,43 @@ def seekable(file: File) -> Iterator[IO[bytes]]:
             yield copy
 
 
-def csv_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
-    """Only a plain file is read. One that could be read in two ways gets no verdict."""
+def csv_lines(stream: IO[bytes]) -> Iterator[list[str]]:
+    """The header, and then each row."""
     text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
     try:
         lines = filter(None, csv.reader(text, skipinitialspace=True, strict=True))
-        header = [name.strip() for name in next(lines, [])]
-        if header.count(label) != 1:
-            raise Unreadable(f"its first line must name one column {label!r}, between commas")
-        if any(matches(ROW_NAMES, name) for name in header):
-            raise Unreadable("a column has no name, so it may be an index and not a voter")
-        column = header.index(label)
+        yield (header := [name.strip() for name in next(lines, [])])
         for number, cells in enumerate(lines, 1):
             if len(cells) != len(header):
                 raise Unreadable(f"row {number} has {len(cells)} cells, not {len(header)}")
-            yield cells.pop(column), cells
+            yield cells
     finally:
         if not stream.closed:
             text.detach()
+
+
+def column_place(header: list[str], name: str) -> int:
+    if header.count(name) != 1:
+        raise Unreadable(f"its first line must name one column {name!r}, between commas")
+    return header.index(name)
+
+
+def csv_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
+    """Only a plain file is read. One that could be read in two ways gets no verdict."""
+    header = next(lines := csv_lines(stream))
+    column = column_place(header, label)
+    if any(matches(ROW_NAMES, name) for name in header):
+        raise Unreadable("a column has no name, so it may be an index and not a voter")
+    for cells in lines:
+        yield cells.pop(column), cells
+
+
+def csv_columns(stream: IO[bytes], names: Sequence[str]) -> Iterator[list[str]]:
+    """Each row's cells in these columns."""
+    header = next(lines := csv_lines(stream))
+    places = [column_place(header, name.strip()) for name in names]
+    for cells in lines:
+        yield [cells[place] for place in places]
 
 
 def npy_rows(archive: zipfile.ZipFile, name: str, dimensions: int) -> Iterator[Sequence[Any]]:

@@ -1,25 +1,40 @@
 """Every check in its order, and the result. Start reading here."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from hashlib import sha256
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from .basics import File, Invalid, Json, TooCostly, Undecided, canonical, require, rises
+from .basics import File, Invalid, Json, TooCostly, Undecided, json_digest, require, rises
 from .cost import MAX_STEPS, steps
-from .evidence import check_evidence, check_model_file
+from .events import check_bounds, check_results, check_shares
+from .evidence import check_attachment, check_evidence, check_model_file
 from .form import read_certificate
 from .intervals import UP
 from .ledger import check_ledger, check_theorem_applies, grouped_events, out_of_bag_events
 from .prior import check_model
+from .recount import check_rows
+from .samples import check_samples
 from .sentences import BYTES, FROM_EVIDENCE, FROM_SUMMARY, SUMMARY, claim_sentence, unchecked
+from .study import check_claims, check_study
 from .summary import check_summaries
+from .wording import quoted, result_lines
+
+
+@dataclass(frozen=True)
+class Results:
+    """A study's `claims`, and the same in words."""
+
+    entries: tuple[Json, ...] = field(default=(), hash=False)
+    lines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`checked` and `unchecked` say, in plain sentences, what was shown and what was not."""
+    """`checked` and `unchecked` say, in plain sentences, what was shown and what was not.
+
+    A valid certificate may report a missed goal. `met` says that it is valid and reports none.
+    """
 
     status: str  # "valid", "invalid" or "undecided"
     reason: str
@@ -27,50 +42,112 @@ class Verdict:
     depth: str  # "arithmetic" or "evidence"
     checked: tuple[str, ...]
     unchecked: tuple[str, ...]
-    digest: str  # of the certificate's RFC 8785 form
+    digest: str  # of the certificate's canonical form
+    results: Results | None = field(default=None, repr=False)  # None for version 1
+    shown: frozenset[str] = field(default=frozenset(), repr=False)  # for `sentences.unchecked`
 
     @property
     def valid(self) -> bool:
         return self.status == "valid"
 
+    @property
+    def claims(self) -> list[Json]:
+        return [*map(dict, self.results.entries)] if self.results and self.valid else []
+
+    @property
+    def met(self) -> bool:
+        return self.valid and all(claim.get("met", True) for claim in self.claims)
+
     def __bool__(self) -> bool:
         return self.valid
 
     def to_dict(self) -> Json:
-        return {**asdict(self), "checked": list(self.checked), "unchecked": list(self.unchecked)}
+        fields = {key: getattr(self, key) for key in ("status", "reason", "claim", "depth")}
+        fields |= {
+            "checked": [*self.checked],
+            "unchecked": [*self.unchecked],
+            "digest": self.digest,
+        }
+        return fields | ({"claims": self.claims, "met": self.met} if self.results else {})
 
     def __str__(self) -> str:
-        lines = [f"{self.status}: {self.reason}\n\nClaim: {self.claim}\nDepth: {self.depth}"]
+        status, goals = self.status, [claim["met"] for claim in self.claims if "met" in claim]
+        if not all(goals):
+            status += f", but GOALS NOT MET ({goals.count(False)} of {len(goals)} FAIL)"
+        elif goals:
+            status += ", and every goal is met"
+        lines = [f"{status}: {self.reason}\n\nClaim: {self.claim}"]
+        lines += self.results.lines if self.results and self.valid else ()
+        lines.append(f"Depth: {self.depth}")
         for title, sentences in (("Checked", self.checked), ("Not checked", self.unchecked)):
             lines += [f"\n{title}:", *(f"- {s}" for s in sentences)] if sentences else []
         return "\n".join(lines)
 
 
+def check_version_1(
+    certificate: Json, files: Sequence[File] | None, label: str, checked: list[str]
+) -> None:
+    check_theorem_applies(certificate)
+    evidence = certificate["evidence"]
+    model = check_model(certificate["model"], evidence)
+    require(evidence["digests"] and rises(evidence["digests"]), "the digests must rise")
+    samples = check_summaries(certificate, model.slack) if "groups" in evidence else {}
+    events = grouped_events(certificate, samples) if samples else out_of_bag_events(certificate)
+    check_ledger(certificate, model, list(events))
+    checked.append("The model, its prior and the summary are consistent.")
+    checked.append("Every share of delta is the one that the format fixes.")
+    checked.append(f"The theorem {certificate['theorem']} applies, and gives every bound.")
+    if files is not None:
+        check_evidence(certificate, samples, files, label)
+        checked.append("The evidence has the stated digests, and the summary follows from it.")
+
+
+def check_version_2(
+    certificate: Json, files: Sequence[File] | None, label: str, checked: list[str]
+) -> Results:
+    study = check_study(certificate)
+    claims = check_claims(certificate, study)
+    check_shares(certificate["study"], study, claims)
+    check_samples(certificate["evidence"], study, claims)
+    check_results(certificate, study, claims)
+    check_bounds(certificate["ledger"])
+    checked.append("The study has its digest and a theorem for each claim, and the counts agree.")
+    checked.append("Every event and share of delta is the one that the format fixes.")
+    checked.append("Every bound follows from its sample, and every result from its bounds.")
+    if files is not None:
+        check_rows(certificate, study, claims, files, label)
+        checked.append("The evidence has the stated digests, and every count follows from it.")
+    return Results(tuple(certificate["claims"]), tuple(result_lines(certificate, study, claims)))
+
+
 def verify(
-    source: Any, files: Sequence[File] | None, saved: File | None, label: str, limited: bool = True
+    source: Any,
+    files: Sequence[File] | None,
+    saved: File | None,
+    label: str,
+    limited: bool = True,
+    attachments: Sequence[File] = (),
 ) -> Verdict:
-    """Check a certificate, and its evidence and saved model if given. May raise Unreadable."""
-    certificate, checked, shown = read_certificate(source), [], set()
+    """Check a certificate, and whichever of its files are given. May raise Unreadable."""
+    certificate, checked, shown = read_certificate(source), list[str](), set[str]()
     if limited and any(work > MAX_STEPS for work in accumulate(steps(certificate))):
         raise TooCostly(f"checking the certificate is past the limit of {MAX_STEPS:,} steps")
     status, reason = "valid", FROM_SUMMARY if files is None else FROM_EVIDENCE
+    results = None if certificate["version"] == 1 else Results()
     try:
-        check_theorem_applies(certificate)
-        evidence = certificate["evidence"]
-        model = check_model(certificate["model"], evidence)
-        require(evidence["digests"] and rises(evidence["digests"]), "the digests must rise")
-        samples = check_summaries(certificate, model.slack) if "groups" in evidence else {}
-        events = grouped_events(certificate, samples) if samples else out_of_bag_events(certificate)
-        check_ledger(certificate, model, list(events))
-        checked.append("The model, its prior and the summary are consistent.")
-        checked.append("Every share of delta is the one that the format fixes.")
-        checked.append(f"The theorem {certificate['theorem']} applies, and gives every bound.")
+        if results is None:
+            check_version_1(certificate, files, label, checked)
+        else:
+            results = check_version_2(certificate, files, label, checked)
         if files is not None:
-            check_evidence(certificate, samples, files, label)
-            checked.append("The evidence has the stated digests, and the summary follows from it.")
             shown.add(SUMMARY)
+        for file in attachments:
+            entry = check_attachment(certificate, file)
+            checked.append(f"{file} is, byte for byte, the attachment {quoted(entry['name'])}.")
+            shown.add(entry["digest"])
         if saved is not None:
-            check_model_file(certificate["model"], saved)
+            named = certificate.get("model") if results else certificate["model"].get("source")
+            check_model_file(named, saved)
             checked.append("The saved model is, byte for byte, the one that is named.")
             shown.add(BYTES)
     except Invalid as error:
@@ -80,5 +157,15 @@ def verify(
     except ArithmeticError:
         status, reason = "undecided", f"the numbers are too extreme for {UP.prec} digits"
     claim, depth = claim_sentence(certificate), "arithmetic" if files is None else "evidence"
-    limits, digest = unchecked(certificate, shown), sha256(canonical(certificate)).hexdigest()
-    return Verdict(status, f"{reason}.", claim, depth, tuple(checked), limits, digest)
+    limits, digest = unchecked(certificate, shown), json_digest(certificate)
+    return Verdict(
+        status,
+        f"{reason}.",
+        claim,
+        depth,
+        tuple(checked),
+        limits,
+        digest,
+        results,
+        frozenset(shown),
+    )

@@ -45,7 +45,7 @@ REFUSALS = [
     ('"mass": "1/4"', '"mass": "1e-1000000"', "model.support[0].mass must be"),
     (DELTA, f'{DELTA}, "note": 1', "claim must not have the unknown field 'note'"),
     (f"{DELTA}, ", "", "claim must have the field 'delta'"),
-    ('"version": 1', '"version": 2, "new": 1', "version 2, and only version 1 is known here; use"),
+    ('"version": 1', '"version": 3, "new": 1', "version 3, and only 1 and 2 are known here; use"),
     ('"version": 1', '"version": true', "version must be an integer"),
     ('"tandem"', '"tandem-2"', "theorem must be one of"),
     ("certified-certificate", "other", "whose format is"),
