@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from certified import verifier
 from certified.verifier import verify
 from certified.verifier.bundle import PARTS, bundle
 from tests.verifier.examples import example, forged, write_evidence
+from tests.verifier.studies import study_evidence, study_example
 from tests.verifier.test_command import save
 
 PACKAGE = Path(verifier.__file__).parent
@@ -102,6 +104,18 @@ def test_evidence_forgeries_and_bad_input(bare, monkeypatch, tmp_path):
     assert refused.stderr.startswith(f"error: {__file__} is not a certificate")
     assert "Check a certificate" in bare("--help").stdout
     assert "required: certificate" in bare().stderr
+
+
+@pytest.mark.parametrize("name", ["gaffke", "goals"])
+def test_a_study_exits_0_whether_or_not_its_goals_are_met(name, bare, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    Path("notes").write_bytes(b"notes")
+    attached = {"attachments": [{"name": "notes", "digest": sha256(b"notes").hexdigest()}]}
+    file, parts = save(study_example(name) | attached), study_evidence(Path(), name)
+    done = bare(file, "--evidence", *parts, "--attach", "notes", "--json")
+    verdict = verify(file, parts, attachments="notes")
+    assert (done.returncode, json.loads(done.stdout)) == (0, verdict.to_dict())
+    assert verdict.met == (name == "goals")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
