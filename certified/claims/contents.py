@@ -186,7 +186,7 @@ class Finding:
         return min(leads) >= 0 if leads else None
 
     def to_dict(self) -> dict[str, object]:
-        ends = {side: exact_text(end) for side, end in sorted(self.ends.items())}
+        ends = {str(side): exact_text(end) for side, end in sorted(self.ends.items())}
         fields = {"name": self.name, "group": self.group, **ends, "met": self.met}
         return {key: value for key, value in fields.items() if value is not None}
 

@@ -75,10 +75,13 @@ class Declaration(TypedDict, total=False):
     seen_by: Annotated[str | None, Option(_WHO, "nobody|weights|model")]
 
 
-class Bounding(TypedDict, total=False):
+class Failing(TypedDict, total=False):
     delta: Annotated[
         Number, Option("The probability that the claim fails.", "δ", str, DEFAULT_DELTA)
     ]
+
+
+class Bounding(Failing, total=False):
     method: Annotated[str | None, Option(_METHOD, "NAME")]
     max_draws: Annotated[_Count, Option("Search only up to this N, at the same price.", "N", int)]
     draws: Annotated[_Count, Option("For averaging-fixed: the N chosen in advance.", "N", int)]
@@ -124,8 +127,12 @@ class Asking(Naming, total=False):
     ]
 
 
+class Summarising(Declaration, Failing, Asking, total=False):
+    """All that a study of metrics needs."""
+
+
 class Everything(Options, Asking, total=False):
-    pass
+    """For either kind of study."""
 
 
 def declared(options: Any) -> dict[str, Option]:
@@ -164,10 +171,6 @@ def asks_questions(options: Mapping[str, Any]) -> bool:
 
 
 def read_study(**options: Unpack[Everything]) -> Study:
-    if asks_questions(options):
-        return _read_questions(
-            {k: v for k, v in options.items() if v is not None and v is not False}
-        )
     given: dict[str, Any] = {**_DEFAULTS, **options}
     seen_by, fitting, delta = _read_seen_by(given["seen_by"]), given["fit_weights"], given["delta"]
     method = None if given["method"] is None else _read_method(given["method"])
@@ -198,8 +201,9 @@ def read_study(**options: Unpack[Everything]) -> Study:
     return study
 
 
-def _read_questions(given: dict[str, Any]) -> Study:
-    """Columns may replace a study's own. Nothing else about it may change."""
+def read_questions(options: Mapping[str, Any]) -> Study:
+    """A study of metrics: by default, of the error. Of a given one, only columns may be replaced."""
+    given = {name: x for name, x in options.items() if x is not None and x is not False}
     columns = {name: given.pop(name) for name in Naming.__annotations__ if name in given}
     source, claims = given.pop("study", None), given.pop("claims", None)
     for name in given.keys() - {"seen_by", "delta", "method"}:

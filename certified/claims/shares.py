@@ -21,6 +21,11 @@ def share_of(study: Study, question: Question) -> Fraction:
     return question.share / sum(other.share for other in study.questions)
 
 
+def claim_delta(study: Study, question: Question) -> Fraction:
+    """Before it is divided among the events, and for the candidate that has least."""
+    return study.delta * share_of(study, question) / max(study.options.values())
+
+
 def rule_of(study: Study, question: Question) -> str:
     rule = metric_of(question, study.columns.unit).rule
     is_mean = rule == "gaffke" or question.versus or study.columns.unit

@@ -8,7 +8,7 @@ from typing import cast
 from certified.claims.contents import Contents, Event, Finding, Scope
 from certified.claims.questions.metrics import metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
-from certified.claims.shares import events_of, rule_of, share_of, value_of, widest_gap
+from certified.claims.shares import claim_delta, events_of, rule_of, share_of, value_of, widest_gap
 from certified.claims.study import Study
 from certified.claims.wording import bullets, confidence, constant_sentence, printable, wrapped
 from certified.core.exact.rounding import Side, exact_text, to_percent, to_text
@@ -269,10 +269,6 @@ def study_text(study: Study) -> str:
         lines += [wrapped(f"{named}{quantity(study, question)}; {aim}", "  - ", "    ")]
         lines += [wrapped(f"{split}; theorem {rule_of(study, question)}", "      ", "      ")]
     return "\n".join(lines)
-
-
-def claim_delta(study: Study, question: Question) -> Fraction:
-    return study.delta * share_of(study, question) / max(study.options.values())
 
 
 def _split(study: Study, question: Question) -> str:

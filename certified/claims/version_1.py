@@ -89,8 +89,11 @@ def decode(document: Json) -> Contents:
             Event(
                 Claim(line["class"], line["side"]),
                 line["theorem"],
-                witness=MappingProxyType(dict(line["witness"])),
-                **{name: Spelled(line[name]) for name in (*_NUMBERS, "bound")},
+                Spelled(line["share"]),
+                Spelled(line["options"]),
+                Spelled(line["delta"]),
+                MappingProxyType(dict(line["witness"])),
+                Spelled(line["bound"]),
             )
             for line in document["ledger"]
         ),

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
 from certified.claims.contents import Contents, Event, Model, Sample, Scope, Source, Spelled
+from certified.claims.questions.parts import Question
 from certified.claims.questions.reading import normal_form
 from certified.claims.study import Claim, Study
 from certified.claims.version_1 import Json, present
@@ -140,9 +141,11 @@ def decode(fields: Json) -> Contents:
         events = tuple(_event(line, study) for line in document["ledger"])
         about = dict.fromkeys((event.claim.label, event.claim.quantity) for event in events)
         bounds = {
-            Claim(group, side, question): Spelled(result[side])
+            Claim(group, side, question): Spelled(
+                result["lower"] if side == "lower" else result["upper"]
+            )
             for (group, question), result in zip(about, document["claims"], strict=True)
-            for side in question.sides
+            for side in cast(Question, question).sides
         }
         ways = {normal_form(way): way for way in study.options}
         chosen = ways[document["chosen"]] if study.candidates else next(iter(study.options))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from certified.claims.contents import Contents
-from certified.claims.study import OVERALL, Claim, Witness
+from certified.claims.study import TRUE_ERROR, Claim, Witness
 from certified.core.exact.rounding import exact_text, to_percent, to_text
 
 SYMBOLS = {"draws": "N", "threshold": "j", "margin": "θ"}
@@ -25,7 +25,7 @@ _FEATURES_FIXED = (
 def claim_sentence(certificate: Contents) -> str:
     return (
         f"With probability at least {confidence(certificate.study.delta)}, the "
-        f"{OVERALL.quantity.words} of {subject(certificate)} is {span(certificate)}."
+        f"{TRUE_ERROR.words} of {subject(certificate)} is {span(certificate)}."
     )
 
 
@@ -155,7 +155,7 @@ def summary_text(certificate: Contents) -> str:
 def reweighting_sentence(before: Contents, after: Contents) -> str:
     def described(certificate: Contents) -> str:
         errors = counted(certificate.sample.errors or 0, certificate.sample.rows)
-        bound = f"{OVERALL.quantity.words} at most {percent(certificate.upper.exact)}"
+        bound = f"{TRUE_ERROR.words} at most {percent(certificate.upper.exact)}"
         return f"{len(certificate.model.support):,} voters, sample error {errors}, {bound}"
 
     return f"Before fitting: {described(before)}.\nAfter fitting:  {described(after)}."

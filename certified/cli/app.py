@@ -18,14 +18,15 @@ UNFORESEEN = "an unforeseen failure"
 
 COMMANDS = {
     "demo": "Certify a boosted vote on the mushroom data that ships with the package.",
-    "certify": "Certify the true error of a table of votes or of a saved model.",
+    "study": "Check a study, and print the digest to commit to beforehand.",
+    "certify": "Certify a study's claims, or the true error of a table of votes or a saved model.",
     "summarize": "Summarise one shard of a table, for certify to merge.",
     "verify": "Check a certificate with the independent verifier.",
     "report": "Write a certificate as one self-contained HTML page.",
     "export": "Write a certificate as an in-toto Statement or a model-index entry.",
     "export-coq": "Write a folder in which Coq proves a certificate's claim.",
     "compare": "Show every bound that applies to a table of votes.",
-    "plan": "Find how many hold-out rows certify a target error.",
+    "plan": "Find how many hold-out rows certify a target error, or a study's goals.",
     "list": "List every bound, with its inputs and source.",
     "bound": "Evaluate one bound from a few numbers.",
     "crosscheck": "Find where a float implementation of a bound is unsafe.",
@@ -91,7 +92,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Rigorous, checkable bounds on the true error of a voting classifier."""
+    """Rigorous, checkable bounds on a classifier's true error, recall, cost and other metrics."""
 
 
 def main(arguments: list[str] | None = None) -> None:

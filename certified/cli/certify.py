@@ -1,6 +1,7 @@
 """`certified certify`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,22 +10,30 @@ from typing import Annotated
 
 import typer
 
-from certified.claims.options import Options, read_study
+from certified.claims.options import Everything, read_study
 from certified.claims.study import Study
 from certified.claims.wording import reweighting_sentence, voters_sentence
 from certified.cli.console import json_flag
-from certified.cli.flags import AllowPickle, Reading, Voting, with_groups
-from certified.cli.sources import measure, measure_saved_model
+from certified.cli.flags import AllowPickle, Attach, Labels, Reading, Voting, with_groups
+from certified.cli.sources import (
+    measure,
+    measure_saved_model,
+    study_for,
+    study_saved_model,
+    tallies_of,
+)
 from certified.data.readers import write_weights
 from certified.errors import InputError
+from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
 from certified.pipeline.measurement import Measurement
 from certified.system.files import check_output, is_stream, written_together
 from certified.verifier import verify
 
 _FILES = (
-    "A table of votes (CSV, NPZ, Parquet, xlsx), the summaries of its shards, or with --model a "
-    "table of features."
+    "Predictions and labels for a study (CSV, Parquet, xlsx, JSON Lines, .npy or a folder of "
+    "parts), a table of votes (CSV, NPZ, Parquet, xlsx), the summaries of shards, or with --model "
+    "a table of features. - is standard input."
 )
 _MODEL = "XGBoost JSON, LightGBM text or skops."
 _WHERE = (
@@ -39,9 +48,11 @@ _output = partial(typer.Option, rich_help_panel="Output")
 @with_groups
 def command(
     paths: Annotated[list[Path], typer.Argument(metavar="FILE", help=_FILES)],
-    options: Options,
+    options: Everything,
     voting: Voting,
     reading: Reading,
+    labels: Labels = None,
+    attach: Attach = None,
     model: Annotated[
         Path | None, typer.Option(metavar="FILE", help=_MODEL, rich_help_panel="A saved model")
     ] = None,
@@ -50,12 +61,17 @@ def command(
     report: Annotated[Path | None, _output(metavar="FILE.html", help=_REPORT)] = None,
     as_json: Annotated[bool, json_flag(_JSON, rich_help_panel="Output")] = False,
 ) -> None:
-    """Certify the true error of a vote: print the claim and write its certificate."""
+    """Certify a study's claims, or the true error of a vote: print them and write the certificate.
+
+    The exit status is 1 if a goal is not met. The certificate is written either way.
+    """
     name = paths[0].name.partition(".")[0].lstrip("-") or "table"
     output = output or Path(f"{name}-certificate.json")
-    inputs = [path for path in (*paths, voting.weights, voting.prior, model) if path]
+    given = *paths, voting.weights, voting.prior, model, labels, options.get("study")
+    inputs = [Path(str(path)) for path in (*given, *(attach or ())) if path]
     check_output(output, *inputs)
-    study, fitted = read_study(**options), None
+    asked, fitted = study_for(paths, options, voting, bool(labels or attach)), None
+    study = asked or read_study(**options)
     # A model's members have no columns to name, so its new weights stay in the certificate.
     if study.fit_weights and not model:
         beside = Path(f"{name}-certificate") if is_stream(output) else output
@@ -69,18 +85,25 @@ def command(
             return measure_saved_model(paths, voting, reading, study, model, allow_pickle)
         return measure(paths, voting, reading, study)
 
-    certificate = issue(measurement := measured(study), study)
-    names, weights = measurement.names, certificate.weights or []
-    remarks = [voters_sentence(names, weights)] if names else []
-    # Only a comparison: a pipe cannot be read again, and the prior may rule out equal weights.
-    if study.fit_weights and all(path.is_file() for path in inputs):
-        with suppress(InputError):
-            given = replace(study, fit_weights=None)
-            remarks.append(reweighting_sentence(issue(measured(given), given), certificate))
+    if asked:
+        from certified.pipeline.studies.api import attachments, issue_study
+        from certified.pipeline.studies.proving import prove_study
+
+        if model and labels:
+            raise InputError("with --model, the labels must be in the file of features")
+        attached, names, remarks = attachments(attach), None, list[str]()
+        contents = (
+            study_saved_model(paths, voting, reading, study, model, allow_pickle)
+            if model
+            else prove_study(study, tallies_of(paths, labels, voting, reading, study))
+        )
+        certificate = issue_study(contents, attached)
+    else:
+        certificate, names, remarks = _certify_vote(measured, study, inputs)
 
     with written_together():
         if fitted:
-            write_weights(fitted, names, weights)
+            write_weights(fitted, names, certificate.weights or [])
         certificate.save(output)
         if report:
             from certified.exports.report import write_report
@@ -94,3 +117,20 @@ def command(
     for what, path in written.items():
         if path:
             print(f"Wrote {what} to {path}", file=prose)
+    if not certificate.met:
+        raise typer.Exit(1)
+
+
+def _certify_vote(
+    measured: Callable[[Study], Measurement], study: Study, inputs: list[Path]
+) -> tuple[Certificate, tuple[str, ...] | None, list[str]]:
+    """Also the names of the voters, and remarks to print."""
+    certificate = issue(measurement := measured(study), study)
+    names = measurement.names
+    remarks = [voters_sentence(names, certificate.weights or [])] if names else []
+    # Only a comparison: a pipe cannot be read again, and the prior may rule out equal weights.
+    if study.fit_weights and all(path.is_file() for path in inputs):
+        with suppress(InputError):
+            given = replace(study, fit_weights=None)
+            remarks.append(reweighting_sentence(issue(measured(given), given), certificate))
+    return certificate, names, remarks

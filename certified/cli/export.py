@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from certified.claims.version_1 import decode
+from certified.claims.formats import decode
 from certified.cli.console import print_for_programs
 from certified.errors import InputError
 from certified.exports.metadata import DEFAULT_TASK, in_toto_statement, model_index, require_valid

@@ -36,13 +36,19 @@ DecimalMark = Annotated[
 _PICKLE = "Load a pickle or joblib model, which runs its code."
 AllowPickle = Annotated[bool, _flag("A saved model", "", _PICKLE, "--allow-pickle")]
 
+_LABEL = "The column of true classes. Default: label."
+_LABELS = "The labels, if they are in a file of their own. It is joined on --id, or by position."
+Labels = Annotated[Path | None, _flag("A study", "FILE", _LABELS, "--labels")]
+_ATTACH = "A file whose digest the certificate holds, such as the model's. May be repeated."
+Attach = Annotated[list[Path] | None, _flag("A study", "FILE", _ATTACH, "--attach")]
+
 _IGNORE = "Leave out a column, such as an id, which is still checked for repeats. May be repeated."
 _KEEP = "Use a column although it looks like an id or repeats a name. May be repeated."
 
 
 @dataclass(frozen=True)
 class Reading:
-    label: Annotated[str, _reading("COLUMN", "The column of true classes.", "--label")] = "label"
+    label: Annotated[Text, _reading("COLUMN", _LABEL, "--label")] = None
     ignore: Annotated[list[str] | None, _reading("COLUMN", _IGNORE)] = None
     keep: Annotated[list[str] | None, _reading("COLUMN", _KEEP)] = None
     sheet: Sheet = None
@@ -50,7 +56,8 @@ class Reading:
     decimal: DecimalMark = None
 
     def options(self, real: bool = False) -> ReadOptions:
-        columns = self.label, tuple(self.ignore or ()), tuple(self.keep or ())
+        label = "label" if self.label is None else self.label
+        columns = label, tuple(self.ignore or ()), tuple(self.keep or ())
         return ReadOptions(*columns, real, self.sheet, self.encoding, self.decimal)
 
 
@@ -96,17 +103,20 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def regrouped(**given: Any) -> None:
+        own = {name: given[name] for name in signature.parameters if name not in groups}
         for name, (group, members) in groups.items():
-            given[name] = group(**{member.name: given.pop(member.name) for member in members})
-        command(**given)
+            values = ((member.name, given[member.name]) for member in members)
+            own[name] = group(**{key: value for key, value in values if value not in (None, [])})
+        command(**own)
 
-    flat = [
-        member.replace(kind=member.KEYWORD_ONLY)
+    # A flag that two groups have is given to both.
+    flat = {
+        member.name: member.replace(kind=member.KEYWORD_ONLY)
         for name, parameter in signature.parameters.items()
         for member in (groups[name][1] if name in groups else [parameter])
-    ]
-    regrouped.__signature__ = signature.replace(parameters=flat)  # type: ignore[attr-defined]
-    regrouped.__annotations__ = {member.name: member.annotation for member in flat}
+    }
+    regrouped.__signature__ = signature.replace(parameters=[*flat.values()])  # type: ignore[attr-defined]
+    regrouped.__annotations__ = {name: member.annotation for name, member in flat.items()}
     return regrouped
 
 
@@ -116,14 +126,17 @@ def _members(group: Any) -> list[inspect.Parameter]:
         # It loads every rule, which a command without these options need not wait for.
         from certified.claims.options import declared
 
+        # The defaults are left to the reader, which must know what was not given.
         options = declared(group).items()
-        return [make(n, default=o.default, annotation=_annotation(n, o)) for n, o in options]
+        return [make(n, default=None, annotation=_annotation(n, o)) for n, o in options]
     hints = get_type_hints(group, include_extras=True)
     return [make(f.name, default=f.default, annotation=hints[f.name]) for f in fields(group)]
 
 
 def _annotation(name: str, option: Any) -> Any:
-    flag = f"--{name.replace('_', '-')}"
+    flag, default = option.flag or f"--{name.replace('_', '-')}", option.default or False
     exact = (lambda text: without_percent(text, flag)) if name == "delta" else None
-    details = _flag(option.panel, option.metavar, option.help, flag, callback=exact)
+    details = _flag(
+        option.panel, option.metavar, option.help, flag, callback=exact, show_default=default
+    )
     return Annotated[option.kind | None, details]

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from certified.cli.flags import AllowPickle
+from certified.cli.flags import AllowPickle, Attach, Labels
 from certified.data.readers import ReadOptions, tidy_copy
 from certified.data.readers.source import copy_pipe, is_pipe
 from certified.data.readers.tables import is_json_object
@@ -17,10 +17,13 @@ from certified.verifier.basics import Json
 from certified.verifier.tables import HEAD
 
 _EVIDENCE = (
-    "Recompute the digest and the summary from this table of votes. Repeat it for each shard. "
+    "Recompute the digest and the counts from these rows or votes. Repeat it for each shard. "
     "With --model, it holds the features and labels instead."
 )
 _MODEL = "Check that this is the certified saved model."
+_BY_OUR_READERS = (
+    "The reading of {}: certified's own readers, not the verifier, turned it into a plain CSV file."
+)
 _NO_LIMIT = "Check the certificate, however long that takes."
 
 
@@ -30,8 +33,14 @@ class Inspection:
 
     evidence: Annotated[list[Path] | None, typer.Option(metavar="FILE", help=_EVIDENCE)] = None
     model: Annotated[Path | None, typer.Option(metavar="FILE", help=_MODEL)] = None
+    labels: Labels = None
+    attach: Attach = None
     allow_pickle: AllowPickle = False
     no_limit: Annotated[bool, typer.Option("--no-limit", help=_NO_LIMIT)] = False
+
+    def verify(self, document: Json, *evidence: Any, **more: Any) -> Verdict:
+        attached = self.attach or ()
+        return verify(document, *evidence, attachments=attached, no_limit=self.no_limit, **more)
 
 
 class _Copies:
@@ -61,8 +70,10 @@ class _Copies:
 
 def judge(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
     """The verdict at the greatest depth that the given files allow."""
+    if given.labels and (given.model or not given.evidence or document["version"] == 1):
+        raise InputError("--labels goes with the --evidence of a study, and without --model")
     if given.model is None and not given.evidence:
-        return verify(document, no_limit=given.no_limit)
+        return given.verify(document)
     with scratch_folder() as folder:
         copies = _Copies(folder)
         files = [copies.rereadable(file) for file in given.evidence or ()]
@@ -87,12 +98,14 @@ def _with_tables(
 ) -> Verdict:
     """Our readers step in only where the verifier's gave no verdict. A verdict is final."""
     files = given.evidence or []
-    if reading == ReadOptions(label=reading.label):
+    if reading == ReadOptions(label=reading.label) and not given.labels:
         try:
-            return verify(document, files, label=reading.label, no_limit=given.no_limit)
+            return given.verify(document, files, label=reading.label)
         except InputError:
-            if all(map(_is_canonical, files)):
+            if document["version"] == 1 and all(map(_is_canonical, files)):
                 raise
+    if document["version"] > 1:
+        return _with_rows(document, given, reading, copies)
 
     from certified.claims.version_1 import decode
 
@@ -104,12 +117,28 @@ def _with_tables(
             if is_json_object(file):
                 raise InputError(f"{file} is a summary; --evidence needs the shard's own table")
             tidy_copy(file, reading, copy)
-            notes.append(
-                f"The reading of {file}: certified's own readers, not the verifier, turned it "
-                "into a plain CSV file."
-            )
-    verdict = verify(document, plain, no_limit=given.no_limit)
+            notes.append(_BY_OUR_READERS.format(file))
+    verdict = given.verify(document, plain)
     return replace(verdict, unchecked=(*notes, *verdict.unchecked))
+
+
+def _with_rows(document: Json, given: Inspection, reading: ReadOptions, copies: _Copies) -> Verdict:
+    from certified.claims.study import Study
+    from certified.pipeline.studies.plain import plain_copies
+    from certified.pipeline.studies.sources import reader_of, shards_among
+
+    if not (verdict := given.verify(document)).valid:
+        return verdict
+    if shards_among(given.evidence):
+        raise InputError("--evidence needs each shard's own rows, and not its summary")
+    study = Study.load(document["study"])
+    if reading.label != "label":
+        study = replace(study, columns=replace(study.columns, label=reading.label))
+    reader = reader_of(study, given.evidence, given.labels, reading)
+    plain, label = plain_copies(study, reader, lambda name: copies.of(Path(name)))
+    verdict = given.verify(document, plain, label=label)
+    files = " and ".join(map(str, filter(None, [*(given.evidence or ()), given.labels])))
+    return replace(verdict, unchecked=(_BY_OUR_READERS.format(files), *verdict.unchecked))
 
 
 def _is_canonical(file: Path) -> bool:
@@ -124,7 +153,7 @@ def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: 
     """The verifier compares bytes. Anything more needs the model's library, and our adapters."""
     if len(given.evidence or ()) > 1:
         raise InputError("with --model, --evidence takes one file of features and labels")
-    verdict = verify(document, model=model, no_limit=given.no_limit)
+    verdict = given.verify(document, model=model)
     if verdict.status == "invalid" or not verdict.checked:
         return verdict
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from certified.claims.version_1 import decode
+from certified.claims.formats import decode
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
 from certified.exports.report import write_report

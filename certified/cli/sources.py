@@ -1,9 +1,12 @@
 """From the command's files to a measurement: a table, summaries of shards, or a saved model."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from certified.claims.contents import Contents
+from certified.claims.options import asks_questions, read_questions
 from certified.claims.study import Study
 from certified.cli.flags import Reading, Voting
 from certified.core.exact.numbers import larger_reading
@@ -11,11 +14,14 @@ from certified.data.evidence.classes import read_classes
 from certified.data.evidence.summarise import read_slack
 from certified.data.evidence.weights import read_weights
 from certified.data.readers import ReadOptions, read_table, read_vector
-from certified.data.readers.tables import is_json_object, table_source
+from certified.data.readers.tables import holds_no_votes, is_json_object, is_summary, table_source
 from certified.errors import InputError
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.shards.api import load_merged, measure_shard
 from certified.pipeline.tables import TableVote, measure_table
+
+if TYPE_CHECKING:
+    from certified.pipeline.studies.tallies import Tallies
 
 
 def measure(paths: Sequence[Path], voting: Voting, reading: Reading, study: Study) -> Measurement:
@@ -37,21 +43,63 @@ def table_vote(path: Path, voting: Voting, reading: Reading) -> TableVote:
 def measure_saved_model(
     paths: Sequence[Path], voting: Voting, reading: Reading, study: Study, model: Path, pickle: bool
 ) -> Measurement:
-    from certified.models.adapters.fitted import fitted
-    from certified.models.adapters.saved import load_model, read_bytes
     from certified.models.features import read_rows
     from certified.models.routes import measure_model
 
-    if len(paths) > 1:
-        raise InputError("with --model, give one file of features and labels")
     for flag in sorted({*voting.given()} - {"--weights", "--classes"}):
         raise InputError(f"{flag} cannot be used with --model, as the model itself fixes it")
-    options, content = reading.options(), read_bytes(model)
+    options = reading.options()
     weights = voting.weights and read_vector(voting.weights, "weights", None, options)
-    loaded = fitted(load_model(content, model, pickle))
+    loaded, file = _loaded(paths, model, pickle)
     rows, labels = read_rows(loaded, paths[0], options)
-    file = hashlib.sha256(content).hexdigest()
     return measure_model(loaded.model, rows, labels, study, voting.class_names(), weights, file)
+
+
+def _loaded(paths: Sequence[Path], model: Path, pickle: bool) -> tuple[Any, str]:
+    """The fitted model, and the digest of its file."""
+    from certified.models.adapters.fitted import fitted
+    from certified.models.adapters.saved import load_model, read_bytes
+
+    if len(paths) > 1:
+        raise InputError("with --model, give one file of features and labels")
+    content = read_bytes(model)
+    return fitted(load_model(content, model, pickle)), hashlib.sha256(content).hexdigest()
+
+
+def study_for(
+    paths: Sequence[Path], options: Mapping[str, Any], voting: Voting, asked: bool
+) -> Study | None:
+    """None for the true error of a vote. Some files hold no votes, and so can only be studied."""
+    summary = is_summary(paths[0], "2")
+    if not (asked or summary or asks_questions(options) or any(map(holds_no_votes, paths))):
+        return None
+    for flag in sorted({*voting.given()} - {"--classes"}):
+        raise InputError(f"{flag} is for a table of votes, and does not go with a study")
+    if summary and not options.keys() & {"study", "claims"}:
+        from certified.pipeline.studies.shards import StudyShard
+
+        return read_questions({**options, "study": StudyShard.load(paths[0]).study})
+    return read_questions(options)
+
+
+def tallies_of(
+    paths: Sequence[Path], labels: Path | None, voting: Voting, reading: Reading, study: Study
+) -> "Tallies":
+    from certified.pipeline.studies.sources import measure_data
+
+    if voting.classes is not None:
+        raise InputError("--classes names a model's outputs, so with a study it needs --model")
+    return measure_data(study, paths, labels, reading.options())
+
+
+def study_saved_model(
+    paths: Sequence[Path], voting: Voting, reading: Reading, study: Study, model: Path, pickle: bool
+) -> Contents:
+    from certified.models.studies import study_of_saved_model
+
+    loaded, file = _loaded(paths, model, pickle)
+    options, classes = reading.options(), voting.class_names()
+    return study_of_saved_model(loaded, paths[0], options, study, classes, file)
 
 
 def are_summaries(files: Sequence[Path]) -> bool:
@@ -62,8 +110,8 @@ def are_summaries(files: Sequence[Path]) -> bool:
         table_source(tables[0])
         raise InputError(
             f"{tables[0]} is not a summary, and only summaries can be given several at a time. "
-            "If the files hold different rows, run `certified summarize` on each. If one has the "
-            "predictions and another the labels, join them into one table by their id"
+            "If the files hold different rows, run `certified summarize` on each, or give a --claim. "
+            "If one has the predictions and another the labels, give that with --labels and --id"
         )
     return not tables
 

@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.flags import Reading, Voting, with_groups
-from certified.cli.sources import are_summaries, table_vote
+from certified.claims.options import Summarising
+from certified.cli.flags import Labels, Reading, Voting, with_groups
+from certified.cli.sources import are_summaries, study_for, table_vote, tallies_of
 from certified.data.readers.source import is_standard_input
 from certified.errors import InputError
 from certified.pipeline.shards.api import shard_of
+from certified.system.caller import option
 from certified.system.files import check_output
 
 
@@ -19,11 +21,13 @@ def command(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="Some rows of a table (CSV, NPZ, Parquet, xlsx); - is standard input.",
+            help="Some rows of a table of votes, or of a study; - is standard input.",
         ),
     ],
+    options: Summarising,
     voting: Voting,
     reading: Reading,
+    labels: Labels = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -36,11 +40,19 @@ def command(
 ) -> None:
     """Summarise one shard of a table. `certified certify PART...` merges any number of them."""
     output = output or Path(f"{'table' if is_standard_input(path) else path.name}.summary.json")
-    check_output(
-        output, *(p for p in (path, voting.weights, voting.prior) if p and not is_standard_input(p))
-    )
+    inputs = path, voting.weights, voting.prior, labels, options.get("study")
+    check_output(output, *(str(p) for p in inputs if p and not is_standard_input(str(p))))
     if are_summaries([path]):
         raise InputError(f"{path} is JSON, not a table; a summary goes to `certified certify`")
+    if study := study_for([path], options, voting, bool(labels)):
+        from certified.pipeline.studies.shards import StudyShard
+
+        part = StudyShard(study, tallies_of([path], labels, voting, reading, study))
+        part.save(output)
+        print(f"Wrote {output} (rows: {part.rows:,}, study: {study.digest}).")
+        return
+    for name in options.keys() - {"label"}:
+        raise InputError(f"{option(name)} is for `certified certify`, unless a --claim is given")
     vote = table_vote(path, voting, reading)
     shard = shard_of(vote)
     shard.save(output)

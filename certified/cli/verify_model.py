@@ -4,7 +4,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from certified.claims.contents import Contents
-from certified.claims.version_1 import Json, decode, encode
+from certified.claims.formats import decode, encode
+from certified.claims.version_1 import Json
 from certified.data.readers import ReadOptions
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.adapters.fingerprint import fingerprint
@@ -13,6 +14,7 @@ from certified.models.adapters.saved import load_model, read_bytes
 from certified.models.features import read_rows
 from certified.models.routes import measure_model
 from certified.models.source import compare_source
+from certified.models.studies import study_of_saved_model
 from certified.verifier import Verdict, sentences
 
 _BY_US = "This was checked by certified's own code, not the verifier."
@@ -39,7 +41,7 @@ def with_loaded_model(
         if same_file and data is None:
             return of_bytes
         raise
-    shown = {sentences.CONTENT} | ({sentences.BYTES} if same_file else set())
+    shown = {sentences.CONTENT, *of_bytes.shown}
     found = compare_source(loaded, source)
     # Another version of the library may hold the same file's content in other fields.
     comparable = loaded.version == source.version and fingerprint(loaded.model)
@@ -72,6 +74,8 @@ def with_loaded_model(
 def _difference_on(
     data: Path, reading: ReadOptions, model: Fitted, certificate: Contents
 ) -> str | None:
+    if certificate.study.questions:
+        return _difference_in_study(data, reading, model, certificate)
     rows, labels = read_rows(model, data, reading)
     stated, study = certificate.model, replace(certificate.study, method=None, interval=False)
     classes = stated.source and stated.source.classes
@@ -91,3 +95,19 @@ def _difference_on(
         if field.compare and getattr(one, field.name) != getattr(other, field.name)
     ]
     return f"on {data} the model gives another {', '.join(differing)}" if differing else None
+
+
+def _difference_in_study(
+    data: Path, reading: ReadOptions, model: Fitted, certificate: Contents
+) -> str | None:
+    study, classes = (
+        certificate.study,
+        certificate.model.source and certificate.model.source.classes,
+    )
+    again = study_of_saved_model(model, data, reading, study, classes, None)
+    one, other = (
+        {**vars(c.sample), "choice": c.chosen, "counts": [(e.scope, e.sample) for e in c.events]}
+        for c in (again, certificate)
+    )
+    differing = [name for name in one if one[name] != other[name]]
+    return f"on {data} the model gives other {', '.join(differing)}" if differing else None

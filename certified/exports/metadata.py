@@ -11,7 +11,7 @@ import yaml
 
 from certified.claims import wording
 from certified.claims.contents import Contents
-from certified.claims.study import Claim
+from certified.claims.study import TRUE_ERROR, Claim
 from certified.claims.version_1 import Json, decode
 from certified.core.exact.rounding import exact_text, to_float, to_percent
 from certified.errors import InputError
@@ -111,7 +111,7 @@ def _metric(certificate: Contents, claim: Claim, digest: str) -> Json:
     relation = "at most" if claim.side == "upper" else "at least"
     return {
         "type": f"{claim.quantity.name.replace('-', '_')}_{claim.side}_bound",
-        "name": f"{claim.quantity.words.capitalize()} of {scope}: {relation} "
+        "name": f"{TRUE_ERROR.words.capitalize()} of {scope}: {relation} "
         f"{to_percent(bound, 4, claim.side)}, with probability at least "
         f"{wording.confidence(study.delta)}",
         **({"config": label} if label else {}),

@@ -3,12 +3,21 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from certified.claims.options import Options, read_study, spelt_out
+from certified.claims.options import (
+    Everything,
+    asks_questions,
+    read_questions,
+    read_study,
+    spelt_out,
+)
 from certified.core.exact.defaults import own_arithmetic
+from certified.errors import InputError
 from certified.models.prediction import predict_certified
 from certified.models.routes import measure_model
+from certified.models.studies import is_function, study_of_model
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
+from certified.pipeline.studies.api import Files, attachments, issue_study
 
 __all__ = ["certify", "predict"]
 
@@ -22,7 +31,9 @@ def certify(
     *,
     classes: Iterable[object] | None = None,
     weights: Any = None,
-    **options: Unpack[Options],
+    data: Any = None,
+    attach: Files = None,
+    **options: Unpack[Everything],
 ) -> Certificate:
     """Bound the true error of `model.predict`, with probability at least 1 − `delta`.
 
@@ -36,11 +47,24 @@ def certify(
         The claim states the mapping, and a name that the model has cannot move to another class.
     weights, fit_weights: give or fit new weights for the members. The certificate is then about
         `certified.models.predict`, and not about the model's own `predict`.
+
+    With `study`, `claims` or any of a study's columns, those claims are certified in place of the
+    true error. The model gives `prediction` and `score`, and may also be a plain function of many
+    rows that returns classes, scores, a matrix with a column for each class, or a dict of those.
+    data: a frame or a dict with the study's other columns, such as a unit, if X lacks them.
+    attach: files whose digests the certificate should hold.
     """
-    study = read_study(**options)
-    return issue(measure_model(model, X, y, study, classes, weights), study)
+    if not (asks_questions(options) or is_function(model) or data is not None or attach):
+        study = read_study(**options)
+        return issue(measure_model(model, X, y, study, classes, weights), study)
+    if weights is not None:
+        raise InputError("weights is for the true error of a vote, and does not go with a study")
+    study, attached = read_questions(options), attachments(attach)
+    return issue_study(study_of_model(model, X, y, study, classes, data), attached)
 
 
 def predict(model: Any, certificate: Certificate, X: Any) -> Any:
     """The predictions that `certificate` is about: the model's own, or those of new weights."""
+    if certificate.study.questions:
+        raise InputError("a study is about the model's own outputs, so call the model itself")
     return predict_certified(model, certificate.model, X)

@@ -33,11 +33,12 @@ def read_rows(model: Fitted, file: Path, options: ReadOptions) -> tuple[Rows, Ar
     return rows_of(model, frame), labels_of(model, frame, str(file))
 
 
-def rows_of(model: Fitted, frame: Frame) -> Rows:
+def rows_of(model: Fitted, frame: Frame, warns: bool = True) -> Rows:
     """By name if the model and the file both have names, and otherwise by position."""
     model = with_listed_columns(model)
     order = _order(model, frame)
-    _warn_of_dependence(frame, order)
+    if warns:
+        _warn_of_dependence(frame, order)
     columns = [frame.columns[at] for at in order]
     categories = stored_categories(model.model, columns)
     for index, at in enumerate(order):

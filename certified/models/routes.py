@@ -16,7 +16,7 @@ from certified.models.adapters.categories import refuse_numbers_for_text, warn_o
 from certified.models.adapters.fitted import Fitted, check_row_by_row, is_booster, model_and_rows
 from certified.models.adapters.linear import LINEAR_MODELS
 from certified.models.adapters.pipelines import refuse_fitted_steps, unwrap
-from certified.models.adapters.rows import checked_labels
+from certified.models.adapters.rows import Rows, checked_labels
 from certified.models.adapters.sklearn_votes import FORESTS, sklearn_type
 from certified.models.adapters.vote import Vote, hold_out_only
 from certified.models.adapters.xgboost_models import early_stop
@@ -70,8 +70,7 @@ def measure_model(
         refuse_numbers_for_text(model, rows)
         raise
     source = saved or describe()
-    _warn_of_unused_rounds(model)
-    warn_of_unknown_cells(model, rows)
+    warn_of_model(model, rows)
     if file is None and earlier is None:
         # A file's rows were looked at with the columns that the model does not get.
         warn_of_dependence(rows, y)
@@ -97,7 +96,7 @@ def measure_model(
     return measure_vote(vote, votes, on_rows.labels, study, source, new_weights)
 
 
-def _warn_of_unused_rounds(model: Fitted) -> None:
+def warn_of_model(model: Fitted, rows: Rows) -> None:
     if is_booster(model.model, "xgboost") and (stop := early_stop(model.model)):
         logging.getLogger("certified").warning(
             "this Booster stopped early, and its first %d rounds are certified. Its predict uses "
@@ -105,6 +104,7 @@ def _warn_of_unused_rounds(model: Fitted) -> None:
             *stop,
             stop[0],
         )
+    warn_of_unknown_cells(model, rows)
 
 
 def _check_new_weights(study: Study, weights: object, has_weights: bool) -> None:

@@ -118,8 +118,8 @@ def study_fields(table: object, place: str) -> dict[str, Any]:
     found = values.fields(table, _STUDY, place)
     if "seen_by" not in found:
         raise InputError(
-            f"{option('seen_by')} is required: the theorem depends on who saw these rows, which "
-            f"only you know. {_SEEN_BY}"
+            f"{place} needs seen_by or, without a file, {option('seen_by', 'nobody')}: the theorem "
+            f"depends on who saw these rows, which only you know. {_SEEN_BY}"
         )
     if "claims" not in found:
         raise InputError(f"{place} has no [[claims]]")
@@ -148,9 +148,11 @@ def question_of(claim: object, place: str) -> Question:
     if "metric" not in found:
         raise InputError(f"{place} needs a metric: one of {', '.join(METRICS)}")
     goals = [side for side, key in (("lower", "at_least"), ("upper", "at_most")) if key in found]
-    defaults = {"name": found["metric"], "side": goals[0] if len(goals) == 1 else "both"}
-    unit_range = {"range": (Fraction(0), Fraction(1))} if found["metric"] == "mean" else {}
-    return Question(**defaults | unit_range | found)
+    found.setdefault("name", found["metric"])
+    found.setdefault("side", goals[0] if len(goals) == 1 else "both")
+    if found["metric"] == "mean":
+        found.setdefault("range", (Fraction(0), Fraction(1)))
+    return Question(**found)
 
 
 def normal_form(value: Any, key: str = "") -> Any:

@@ -18,7 +18,7 @@ from certified.errors import InputError
 _SURVEYED_RECORDS = 1000
 _RECORDS_AT_ONCE = 2**13
 _DEEPEST, _LONGEST_LIST = 8, 16
-_LARGEST = (
+LARGEST = (
     "The prediction is the position, from 0, of the first largest of a row's {:,} values, as argmax "
     "gives it."
 )
@@ -31,7 +31,7 @@ def frame_rows(data: Any, name: str, needs: Sequence[Need]) -> Rows:
     if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
         numbered = lambda: ((f"row {at} (from 0)", record) for at, record in enumerate(data))  # noqa: E731
         return replace(record_rows(name, numbered), is_file=False)
-    if (getters := _getters(data, name)) is not None:
+    if (getters := named_columns(data, name)) is not None:
         return column_rows(name, getters)
     array = as_array(data, name)
     if not array.ndim:
@@ -45,7 +45,7 @@ def frame_rows(data: Any, name: str, needs: Sequence[Need]) -> Rows:
     return replace(array_rows(name, array.shape, slices, needs), is_file=False)
 
 
-def _getters(data: Any, name: str) -> list[tuple[object, Callable[[], Any]]] | None:
+def named_columns(data: Any, name: str) -> list[tuple[object, Callable[[], Any]]] | None:
     """Columns are converted only when they are asked for."""
     if isinstance(data, Mapping):
         indexed = [(key, cells) for key, cells in data.items() if hasattr(cells, "iloc")]
@@ -119,15 +119,15 @@ def array_rows(
         for part in slices(height):
             cells = {key: part[:, int(key)] for key in columns if key in classes}
             if own and own[0] in columns:
-                cells[own[0]] = _largest(part, name, start) if is_matrix else part.reshape(-1)
+                cells[own[0]] = largest(part, name, start) if is_matrix else part.reshape(-1)
             yield Raw(cells, partial(place, start))
             start += len(part)
 
-    readings = {column: _LARGEST.format(shape[1]) for column in own if is_matrix}
+    readings = {column: LARGEST.format(shape[1]) for column in own if is_matrix}
     return Rows(name, [*own, *classes], raw, readings, is_array=True)
 
 
-def _largest(scores: Array, name: str, start: int) -> Array:
+def largest(scores: Array, name: str, start: int) -> Array:
     try:
         scores = scores if scores.dtype.kind in "biuf" else scores.astype(np.float64)
     except (ValueError, TypeError):

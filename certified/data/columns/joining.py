@@ -1,6 +1,7 @@
 """Columns from a second source, such as a file of labels, joined on an id or by position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -80,6 +81,13 @@ def repeated_id(key: bytes, places: Iterable[str], advice: str = "") -> InputErr
     return InputError(f"the id {quoted(key.decode())} repeats: {' and '.join(places)}{advice}")
 
 
+def place_among(places: Sequence[tuple[int, Callable[[int, str], str]]], row: int, key: str) -> str:
+    """Of a row among consecutive batches, given the size and the `place` of each."""
+    ends = np.cumsum([size for size, _ in places])
+    size, place = places[at := int(np.searchsorted(ends, row, "right"))]
+    return place(row - int(ends[at]) + size, key)
+
+
 def _id_at(batch: Batch, row: int, id: str) -> str:
     return quoted(batch.names[id].names[batch.names[id].codes[row]])
 
@@ -92,12 +100,7 @@ def _compact(cells: Names) -> Names:
 def _concatenated(batches: Sequence[Batch]) -> Batch:
     if not batches:
         raise InputError("there are no labels")
-    starts = np.cumsum([0, *(batch.size for batch in batches)])
-    places = [batch.place for batch in batches]
-
-    def place(row: int, key: str) -> str:
-        at = int(np.searchsorted(starts, row, "right")) - 1
-        return places[at](row - int(starts[at]), key)
+    places = [(batch.size, batch.place) for batch in batches]
 
     def names(key: str) -> Names:
         index: dict[str, int] = {}
@@ -110,4 +113,5 @@ def _concatenated(batches: Sequence[Batch]) -> Batch:
         return Names(np.concatenate(codes), list(index))
 
     numbers = {key: np.concatenate([b.numbers[key] for b in batches]) for key in batches[0].numbers}
-    return Batch(int(starts[-1]), {key: names(key) for key in batches[0].names}, numbers, place)
+    size, named = sum(batch.size for batch in batches), {k: names(k) for k in batches[0].names}
+    return Batch(size, named, numbers, partial(place_among, places))

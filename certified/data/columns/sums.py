@@ -62,7 +62,7 @@ def first_repeat(keys: Array) -> tuple[int, int] | None:
     hashes = cell_keys(keys)
     ordered = np.sort(hashes)
     seen: dict[bytes, int] = {}
-    for place in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])):
+    for place in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist():
         if (first := seen.setdefault(keys[place], place)) != place:
-            return int(first), int(place)
+            return first, place
     return None

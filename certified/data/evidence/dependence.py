@@ -20,6 +20,7 @@ from certified.data.evidence.hashing import (
     halves_of_sparse,
 )
 from certified.data.evidence.ids import IdCounter, is_id_name
+from certified.system.caller import option
 
 # Fewer copies than this share of the rows hardly move a bound, and much real data has them.
 _HARMLESS_SHARE = 0.09
@@ -97,7 +98,7 @@ def warn_of_counted(counters: Iterable[tuple[str, IdCounter]]) -> bool:
 def consequence(remedy: str = "Keep one row per id") -> str:
     return (
         f"are not independent, so the bound may be too low. {remedy}, chosen without looking at "
-        "the results"
+        f"the results, or for one model on held-out rows name their id with {option('unit')}"
     )
 
 

@@ -23,7 +23,8 @@ def cell_keys(cells: NDArray[Any]) -> Keys:
             return _mixed((cells.astype(np.float64) + 0.0).view(np.uint64))
     if cells.dtype.kind == "S" and cells.ndim == 1:
         # From the last word on, so that padding changes nothing.
-        return reduce(lambda keys, word: _mixed(keys ^ word), as_words(cells).T[::-1], np.uint64(0))
+        start = np.zeros(len(cells), np.uint64)
+        return reduce(lambda keys, word: _mixed(keys ^ word), as_words(cells).T[::-1], start)
     texts = list(map(str, cells.ravel().tolist()))
     distinct = list(dict.fromkeys(texts))
     # Unlike `hash`, a digest is the same in every process.

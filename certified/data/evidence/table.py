@@ -130,8 +130,8 @@ def as_array(values: object, name: str) -> Array:
         raise InputError(f"{name}{index} is masked, but every value is needed")
     if hasattr(values, "detach") and hasattr(values, "cpu"):
         # A torch tensor may be on a GPU, carry gradients, or have a type that numpy lacks.
-        values = values.detach().cpu()
-        return np.asarray(values.float() if "bfloat" in str(values.dtype) else values)
+        tensor = values.detach().cpu()
+        return np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)
     if not isinstance(values, list | tuple):
         return np.asarray(values)
     lengths = [

@@ -46,8 +46,8 @@ class Frame:
         return np.column_stack([np.asarray(column.astype(object)) for column in self.columns])
 
 
-def read_frame(path: PathLike, options: ReadOptions = DEFAULTS) -> Frame:
-    source = table_source(path)
+def read_frame(path: PathLike | Source, options: ReadOptions = DEFAULTS) -> Frame:
+    source = path if isinstance(path, Source) else table_source(path)
     if source.format == "npz":
         return _npz_frame(source, options)
     if source.format == "parquet":

@@ -34,17 +34,27 @@ def table_source(path: PathLike) -> Source:
     if source.format == "npy":
         raise InputError(
             f"{source.name} is a .npy file, which holds one array, but a table also needs its "
-            "labels. Save both with numpy.savez(file, votes=..., labels=...), with a column of "
-            "predicted classes for each voter (of logits, take the argmax); or with X=... and "
-            "y=... for --model"
+            "labels. To certify its predictions or logits, give those with --labels. Otherwise "
+            "save both with numpy.savez(file, votes=..., labels=...), or with X=... and y=... for "
+            "--model"
         )
     if source.format == "text" and (kind := json_kind(source)):
         raise InputError(
-            f"{source.name} is {kind}, which is not read as a table. Save it as {TABLE_FORMATS}, "
-            "with the columns that hold the label and the predictions"
+            f"{source.name} is {kind}, which is not read as a table of votes or features. Save it "
+            f"as {TABLE_FORMATS}, with the columns that hold the label and the predictions"
             + ("; or, if it is a summary, give it as a plain file" if kind == "JSON" else "")
+            + ("; or certify its fields with --claim" if kind != "JSON" else "")
         )
     return source
+
+
+def holds_no_votes(path: Path) -> bool:
+    """A folder, one array or JSON Lines. A pipe can be read only once, so it is not looked at."""
+    with read_errors(str(path)):
+        if not path.is_file():
+            return path.is_dir()
+    source = Source(path)
+    return source.format == "npy" or (source.format == "text" and json_kind(source) == "JSON Lines")
 
 
 def json_kind(source: Source) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from certified.claims import version_1
+from certified.claims import formats, version_1
 from certified.claims.contents import Contents
 from certified.claims.rules import RULES, hold_out
 from certified.core.exact.rounding import exact_text
@@ -44,8 +44,8 @@ Claim = HoldOutClaim | VoteClaim
 
 def claim_of(document: version_1.Json) -> Claim:
     """Of a document whose form has been checked."""
-    certificate = version_1.decode(document)
-    if gap := _uncovered(certificate):
+    certificate = formats.decode(document)
+    if gap := "studies" if certificate.study.questions else _uncovered(certificate):
         raise AssumptionError(
             f"the Coq development does not cover {gap}. It covers upper bounds on the overall"
             " error, from a hold-out set or from the sharp bound on a two-class vote;"

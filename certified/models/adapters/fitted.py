@@ -120,7 +120,7 @@ def fitted(model: Any) -> Fitted:
 
 def model_and_rows(given: Any, X: Any) -> tuple[Fitted, Rows]:
     model, rows = fitted(given), checked_rows(X)
-    _check_columns(model, rows)
+    check_columns(model, rows)
     return model, rows
 
 
@@ -212,7 +212,7 @@ def names_as_kept(model: Fitted, names: Sequence[str]) -> list[str]:
     return [name.replace(" ", "_") if renames else name for name in names]
 
 
-def _check_columns(model: Fitted, rows: Rows) -> None:
+def check_columns(model: Fitted, rows: Rows) -> None:
     """LightGBM takes a frame's columns by position and would not notice."""
     names = column_names(rows)
     if names is not None and model.columns is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from certified.claims.contents import Contents
-from certified.claims.options import Naming, StudyLike, read_study, spelt_out
+from certified.claims.options import Naming, StudyLike, read_questions, spelt_out
 from certified.claims.questions.values import free_text
 from certified.core.exact.defaults import own_arithmetic
 from certified.data.readers.source import read_errors
@@ -42,7 +42,7 @@ def certify_study(
     attach: files whose digests the certificate should hold, such as the model's.
     The other arguments replace those under the study's `[columns]`.
     """
-    asked, attached = read_study(study=study, **columns), attachments(attach)
+    asked, attached = read_questions({"study": study, **columns}), attachments(attach)
     return issue_study(prove_study(asked, measure_data(asked, data, labels)), attached)
 
 
@@ -52,7 +52,7 @@ def summarize_study(
     study: StudyLike, data: Any, *, labels: Any = None, **columns: Unpack[Naming]
 ) -> StudyShard:
     """Summarise some rows, for `certify_study` to merge. The arguments are as there."""
-    asked = read_study(study=study, **columns)
+    asked = read_questions({"study": study, **columns})
     return StudyShard(asked, measure_data(asked, data, labels))
 
 

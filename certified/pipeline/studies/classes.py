@@ -18,7 +18,8 @@ from certified.system.caller import option
 
 def note_classes(study: Study, batch: Batch, tallies: Tallies) -> None:
     """Record where each class first stands, and refuse what cannot be one."""
-    theirs = [q.versus for q in study.questions if metric_of(q, None).output == "prediction"]
+    of_classes = [q for q in study.questions if metric_of(q, None).output == "prediction"]
+    theirs = [question.versus for question in of_classes if question.versus]
     ours = [need.key for need in outputs_of(study) if not need.as_numbers]
     for key in (key for key in dict.fromkeys([LABEL, *ours, *theirs]) if key in batch.names):
         cells, known = batch.names[key], tallies.classes[key]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from certified.claims.questions.reading import MAX_GROUPS
 from certified.claims.study import Study
 from certified.core.exact.rounding import exact_text
 from certified.data.columns.cells import Names, cell_name
-from certified.data.columns.joining import repeated_id
+from certified.data.columns.joining import place_among, repeated_id
 from certified.data.columns.outcomes import STEPS, Outcomes
 from certified.data.columns.rows import LABEL, Batch, Digest, Rows
 from certified.data.columns.sums import Sums, first_repeat
@@ -39,8 +40,9 @@ def measure(study: Study, reader: Reader) -> Tallies:
 
 
 def _measure_part(study: Study, reader: Reader, rows: Rows, tallies: Tallies) -> None:
-    id, digest, varied = study.columns.id, Digest(), False
+    id, digest, varied = study.columns.id or "", Digest(), False
     ids, places, suspects = [np.zeros(0, "S1")], [], suspected_ids(study, rows)
+    before = tallies.rows
     with track(f"Reading {rows.name}") as advance:
         for batch, raw in reader.batches(rows, suspects):
             digest.add(batch)
@@ -49,15 +51,13 @@ def _measure_part(study: Study, reader: Reader, rows: Rows, tallies: Tallies) ->
                 tallies.suspects.setdefault(column, IdCounter(column)).add(raw.columns[column])
             if id:
                 ids.append(batch.names[id].keys())
-            places.append((batch.size, batch.place if id else None))
+                places.append((batch.size, batch.place))
             _tally(study, batch, tallies)
             advance(batch.size)
     if pair := first_repeat(keys := np.concatenate(ids)):
-        starts = np.cumsum([0, *(size for size, _ in places)])
-        found = zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True)
-        where = (places[at][1](row - int(starts[at]), id) for row, at in found)  # type: ignore[misc, arg-type]
+        where = (place_among(places, row, id) for row in pair)
         raise repeated_id(keys[pair[0]], where, unit_advice())
-    if places:
+    if tallies.rows > before:
         tallies.parts.append(Part(rows.name, digest.finish(), varied, keys))
 
 
@@ -115,7 +115,7 @@ def _tally(study: Study, batch: Batch, tallies: Tallies) -> None:
 
 def _values(
     metric: Metric, question: Question, ours: Outcomes, theirs: Outcomes | None, unit: str | None
-) -> Iterator[tuple]:
+) -> Iterator[tuple[Any, ...]]:
     """Each part's name, and its keys or, with units, its units and their amounts."""
     values, whole = metric.value(ours, question), 1
     if theirs or unit:

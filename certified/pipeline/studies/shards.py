@@ -35,15 +35,13 @@ class StudyShard:
             "version": 2,
             "study": self.study.to_dict(),
             "rows": tallies.rows,
-            "parts": [[*part[:3], _listed(part.ids)] for part in tallies.parts],
+            "parts": [[part.digest, part.varied, _listed(part.ids)] for part in tallies.parts],
             "labels": tallies.labels,
             "classes": {column: sorted(names) for column, names in tallies.classes.items()},
             "units": _pair(tallies.units),
             "sums": [[*key, *_pair(sums)] for key, sums in tallies.sums.items()],
             "readings": tallies.readings,
         }
-        # A file's name may hold bytes that are no text.
-        fields = json.loads(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
         text = json.dumps(fields | {"digest": digest_of(fields)}, separators=(",", ":"))
         write_atomically(path, text + "\n")
 
@@ -53,7 +51,10 @@ class StudyShard:
         with damaged(path):
             if fields.pop("digest") != digest_of(fields):
                 raise InputError("its digest does not match")
-            parts = [Part(str(path), *part[1:3], _array(part[3], "S1")) for part in fields["parts"]]
+            parts = [
+                Part(str(path), digest, varied, _array(ids, "S1"))
+                for digest, varied, ids in fields["parts"]
+            ]
             tallies = Tallies(fields["rows"], parts, Counter(fields["labels"]))
             for column, names in fields["classes"].items():
                 tallies.classes[column] = dict.fromkeys(names, f"a value in {path}")
