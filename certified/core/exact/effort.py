@@ -72,7 +72,7 @@ def of_gaffke(distinct: int) -> Effort:
 
     def seconds(bits: int) -> float:
         nodes = 0.15 * bits * bits
-        moments = distinct * bits * 1.5e-7 * (1 + bits / 500)
+        moments = distinct * bits * 3e-7 * (1 + bits / 500)
         return nodes * (min(distinct, 60) + 3) * (2e-6 + of_logarithms(3)(bits)) + moments
 
     return seconds
