@@ -15,10 +15,20 @@ _SIDES: tuple[Side, ...] = ("lower", "upper")
 
 
 def share_of(study: Study, question: Question) -> Fraction:
-    """Under all-goals a pass needs every goal, so the goals need not share δ."""
-    if study.control == "all-goals":
-        return Fraction(1)
-    return question.share / sum(other.share for other in study.questions)
+    """Under all-goals a pass needs every goal, so goals that are fixed need not share δ.
+
+    Each way to find groups or classes in the rows is its own chance to pass a goal that is missed.
+    """
+    if study.control != "all-goals":
+        return question.share / sum(other.share for other in study.questions)
+    searches = {_search(study, other) for other in study.questions} - {None}
+    return Fraction(1, len(searches) if _search(study, question) else 1)
+
+
+def _search(study: Study, question: Question) -> tuple[object, ...] | None:
+    by = None if question.groups else question.by
+    classes = metric_of(question, study.columns.unit).among.names is None
+    return (question.where, by, classes) if by or classes else None
 
 
 def claim_delta(study: Study, question: Question) -> Fraction:

@@ -39,7 +39,7 @@ def quantity(study: Study, question: Question, group: str | None = None) -> str:
         conditions.append((question.by, ("each value",) if group is None else (group,)))
     spelled = [f"{printable(key)} is {' or '.join(map(printable, of))}" for key, of in conditions]
     words += f", where {' and '.join(spelled)}" if spelled else ""
-    return words + (f", averaged over units of {printable(unit)}" if unit else "")
+    return words + (f", averaged over units (by {printable(unit)})" if unit else "")
 
 
 def title(study: Study, finding: Finding) -> str:
@@ -71,7 +71,7 @@ def headline(certificate: Contents) -> str:
         )
     missed = goals.count(False)
     count = "the goal" if len(goals) == 1 else f"{missed:,} of {len(goals):,} goals"
-    return f"FAIL: these rows do not show that {count} {'is' if missed == 1 else 'are'} met."
+    return f"FAIL: {count} {'is' if missed == 1 else 'are'} not shown to be met."
 
 
 def guarantee(certificate: Contents) -> str:
@@ -83,8 +83,9 @@ def guarantee(certificate: Contents) -> str:
     chance = to_percent(study.delta, 200, "upper")
     unproved = "" if certificate.met else " As this run failed, it certifies no goal."
     return (
-        f"If {subject} truly misses any goal, it passes them all with probability at most {chance}."
-        f"{unproved} The bounds that decide the goals do not hold all at once:"
+        f"The chance that {subject} passes every goal below, and yet truly misses one, is at most "
+        f"{chance}."
+        f"{unproved} Each bound only decides its goal, and they are not claimed together:"
     )
 
 
@@ -193,7 +194,7 @@ def _has_goals(study: Study) -> bool:
 def assumptions(certificate: Contents) -> Iterator[str]:
     """What must be true, and no program can check."""
     study, unit = certificate.study, certificate.study.columns.unit
-    drawn = f"units of {printable(unit)}, each with all its rows," if unit else "rows"
+    drawn = f"units (by {printable(unit)}), each with all its rows," if unit else "rows"
     yield f"The {drawn} were drawn independently from the distribution that the model will meet."
     if study.candidates:
         yield (

@@ -27,11 +27,13 @@ def required_events(claim: Claim) -> Iterator[tuple[str, str | None, str, str | 
 def check_shares(stated: Json, study: Study, claims: list[Claim]) -> None:
     delta, all_goals = Fraction(stated["delta"]), stated["control"] == "all-goals"
     whole = sum(Fraction(claim.fields["share"]) for claim in claims)
+    searches = {claim.search for claim in claims} - {None}
     for index, claim in enumerate(claims):
         gap = "gap" in claim.fields
         size = len(claim.groups) * len(claim.sides) * len(claim.parts) * (2 if gap else 1)
         require(len(claim.lines) == size, f"study.claims[{index}] needs {size} ledger entries")
-        each = (Fraction(1) if all_goals else Fraction(claim.fields["share"]) / whole) / size
+        own = Fraction(1, len(searches) if claim.search else 1)
+        each = (own if all_goals else Fraction(claim.fields["share"]) / whole) / size
         for (place, line), event in zip(claim.lines.items(), required_events(claim), strict=True):
             wanted = dict(zip(("for", "group", "side", "part"), event, strict=True))
             wanted |= {"metric": claim.fields["metric"], "theorem": claim.theorem}

@@ -47,6 +47,14 @@ class Claim:
     def finds_groups(self) -> bool:
         return "by" in self.fields and "groups" not in self.fields
 
+    @property
+    def search(self) -> tuple[object, ...] | None:
+        """What in the rows decides which groups or classes the claim is about, if anything does."""
+        by = self.fields["by"] if self.finds_groups else None
+        classes = self.fields["metric"] == "balanced-accuracy" and not self.by_sign
+        where = frozenset((k, frozenset(v)) for k, v in self.fields.get("where", {}).items())
+        return (where, by, classes) if by or classes else None
+
 
 def require_names(names: Iterable[str], place: str) -> None:
     """Another spelling would match no row, though a reader would think that it does."""

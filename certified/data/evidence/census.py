@@ -155,7 +155,9 @@ def advice_on_scores(scores: Collection[str], classes: int) -> str:
     signs = {score.startswith("-") for score in scores if score != "0" and _form(score) != "text"}
     if len(signs) < 2:
         kind = "log-probabilities" if True in signs else "probabilities"
-        return f"These look like {kind} or scores, which need the model's threshold: {predict}"
+        named = "name the column with --score and give --threshold"
+        cut = f"{predict}, or {worded(command=named, python='give both to certify_study')}"
+        return f"These look like {kind} or scores, which need the model's threshold: {cut}"
     return (
         "If each column is a voter that decides by its sign, and stays in [-A, A] on every input, "
         f"say so with {worded(command='--range A', python='range=A')}. If the columns are the "
