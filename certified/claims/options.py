@@ -202,15 +202,15 @@ def read_study(**options: Unpack[Everything]) -> Study:
 
 
 def read_questions(options: Mapping[str, Any]) -> Study:
-    """A study of metrics: by default, of the error. Of a given one, only columns may be replaced."""
+    """A study of metrics: by default, of the error. Only columns may replace a given one's."""
     given = {name: x for name, x in options.items() if x is not None and x is not False}
     columns = {name: given.pop(name) for name in Naming.__annotations__ if name in given}
     source, claims = given.pop("study", None), given.pop("claims", None)
     for name in given.keys() - {"seen_by", "delta", "method"}:
         raise InputError(
-            f"{option(name)} is for the true error of a vote, and does not go with a study's claims "
-            "or columns. There a claim has two sides unless it has a goal, and 'error by label' "
-            "bounds each class"
+            f"{option(name)} is for the true error of a vote, and does not go with a study's "
+            "claims or columns. There a claim has two sides unless it has a goal, and "
+            "'error by label' bounds each class"
         )
     if source is None:
         listed = [claims] if isinstance(claims, str | Mapping) else claims

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -61,7 +61,7 @@ class Study:
     control: str = "all-bounds"
     attempts: int = 1
     about: tuple[tuple[str, str], ...] = ()
-    columns: Columns = Columns()
+    columns: Columns = field(default_factory=Columns)
     candidates: Candidates | None = None
     questions: tuple[Question, ...] = ()
 

@@ -35,8 +35,10 @@ def quantity(study: Study, question: Question, group: str | None = None) -> str:
     if question.gap:
         words = f"largest gap between two values of {printable(question.by or '')} in {words}"
     conditions = [*(question.where or ())]
-    if question.by and not question.gap:
-        conditions.append((question.by, ("each value",) if group is None else (group,)))
+    if question.by and group is not None:
+        conditions.append((question.by, (group,)))
+    elif question.by and not question.gap:
+        words += f", for each value of {printable(question.by)}"
     spelled = [f"{printable(key)} is {' or '.join(map(printable, of))}" for key, of in conditions]
     words += f", where {' and '.join(spelled)}" if spelled else ""
     return words + (f", averaged over units (by {printable(unit)})" if unit else "")
@@ -169,7 +171,9 @@ def decisions(certificate: Contents) -> Iterator[str]:
     if predicts and isinstance(chosen, Fraction):
         score = printable(study.columns.score or "score")
         yield f"A row is predicted positive if {score} is at least {exact_text(chosen)}."
-    elif predicts and (study.candidates or not certificate.model.source):
+    elif predicts and (
+        study.candidates or (study.columns.prediction and not certificate.model.source)
+    ):
         yield f"The predictions are the column {printable(str(chosen))}."
     if study.candidates:
         how = "is best on the first claim" if certificate.met else "comes nearest, as none passes"
@@ -214,7 +218,8 @@ def assumptions(certificate: Contents) -> Iterator[str]:
         )
     yield "The model's output for a row depends on that row alone."
     for column, (low, high) in {q.column: q.range for q in study.questions if q.range}.items():
-        yield f"{printable(column or '')} is always between {exact_text(low)} and {exact_text(high)}."
+        ends = f"{exact_text(low)} and {exact_text(high)}"
+        yield f"The column {printable(column or '')} is always between {ends}."
     if any(question.metric == "brier" for question in study.questions):
         yield "The score is always between 0 and 1."
     if any(question.prevalence for question in study.questions):

@@ -110,8 +110,8 @@ def are_summaries(files: Sequence[Path]) -> bool:
         table_source(tables[0])
         raise InputError(
             f"{tables[0]} is not a summary, and only summaries can be given several at a time. "
-            "If the files hold different rows, run `certified summarize` on each, or give a --claim. "
-            "If one has the predictions and another the labels, give that with --labels and --id"
+            "If the files hold different rows, run `certified summarize` on each, or give a "
+            "--claim. If one has the labels, give that with --labels and --id"
         )
     return not tables
 

@@ -19,8 +19,8 @@ _SURVEYED_RECORDS = 1000
 _RECORDS_AT_ONCE = 2**13
 _DEEPEST, _LONGEST_LIST = 8, 16
 LARGEST = (
-    "The prediction is the position, from 0, of the first largest of a row's {:,} values, as argmax "
-    "gives it."
+    "The prediction is the position, from 0, of the first largest of a row's {:,} values, as "
+    "argmax gives it."
 )
 
 

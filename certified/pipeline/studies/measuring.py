@@ -181,6 +181,6 @@ def _check_range(batch: Batch, columns: Iterator[str], place: int, question: Que
                 else "The Brier score needs probabilities"
             )
             raise InputError(
-                f"{batch.place(row, column)} is {float(numbers[row])!r}, outside the range {low} to "
-                f"{high} of claim {place + 1} ({quoted(question.name)}). {remedy}"
+                f"{batch.place(row, column)} is {float(numbers[row])!r}, outside the range {low} "
+                f"to {high} of claim {place + 1} ({quoted(question.name)}). {remedy}"
             )

@@ -133,8 +133,8 @@ class Reader:
         if not (same := batch.names[_SHARED].same_as(whole.names[_SHARED])).all():
             row = int(same.argmin())
             raise InputError(
-                f"{batch.place(row, _SHARED)} differs from {whole.place(row, _SHARED)}, so the rows "
-                f"cannot be paired by position. Join them on that column with {option('id')}"
+                f"{batch.place(row, _SHARED)} differs from {whole.place(row, _SHARED)}, so the "
+                f"rows cannot be paired by position. Join them on that column with {option('id')}"
             )
         return replace(whole, names={k: v for k, v in whole.names.items() if k != _SHARED})
 
@@ -145,5 +145,5 @@ def _refuse_own_labels(rows: Rows, needs: Sequence[Need], study: Study) -> None:
         if (column := find_column(rows, label)) in outputs:
             raise InputError(
                 f"{rows.name}: the column {quoted(column)} is named as both the labels and the "
-                f"model's output. If the labels are in another file, give it with {option('labels')}"
+                f"model's output. If the labels are elsewhere, give them with {option('labels')}"
             )

@@ -1,4 +1,4 @@
-"""From a study's tallies to the contents of its certificate: every candidate's events, and the choice."""
+"""From a study's tallies to its certificate's contents: each candidate's events, and the choice."""
 
 import logging
 from collections import defaultdict
@@ -52,8 +52,8 @@ def prove_study(study: Study, tallies: Tallies) -> Contents:
     ]
     if len(planned) > _MAX_EVENTS or len(planned) * len(study.options) > _MAX_PROOFS:
         raise InputError(
-            f"the study needs {len(planned):,} bounds for each of its candidates, but the limits are "
-            f"{_MAX_EVENTS:,} for one and {_MAX_PROOFS:,} for all. Ask about fewer groups or classes"
+            f"the study needs {len(planned):,} bounds for each of its candidates, but the limits "
+            f"are {_MAX_EVENTS:,} for one and {_MAX_PROOFS:,} for all. Ask about fewer groups"
         )
     sample = Sample(
         "rows",

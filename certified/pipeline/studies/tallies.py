@@ -88,7 +88,7 @@ def unit_advice() -> str:
 
 
 def half_bins(steps: Array, whole: Array | int) -> Array:
-    """2k for a share steps/whole that is k/LOSS_GRID, and 2k + 1 for one between that and the next."""
+    """2k where steps/whole is in bin k exactly, and 2k + 1 where it is between k and k + 1."""
     bins, rest = np.divmod(steps, whole * (STEPS // LOSS_GRID))
     return np.asarray(2 * bins + (rest > 0))
 
