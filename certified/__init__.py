@@ -19,6 +19,8 @@ from certified.system.former_names import keep_importable as _keep_importable
 if TYPE_CHECKING:
     from certified import bounds, lemmas, models, quantities, testing  # noqa: F401
     from certified.claims.kl_floats import kl_upper
+    from certified.claims.plan_result import StudyPlan
+    from certified.claims.plan_study import plan_study
     from certified.claims.planning import Plan, plan
     from certified.claims.study import Study
     from certified.core.exact.bound import Bound
@@ -46,6 +48,7 @@ _HOMES = {
     "Plan": "claims.planning",
     "Shard": "pipeline.shards.shard",
     "Study": "claims.study",
+    "StudyPlan": "claims.plan_result",
     "StudyShard": "pipeline.studies.shards",
     "Verdict": "verifier",
     "certify": "models",
@@ -59,6 +62,7 @@ _HOMES = {
     "gaussian_kl": "data.gaussian_kl",
     "kl_upper": "claims.kl_floats",
     "plan": "claims.planning",
+    "plan_study": "claims.plan_study",
     "summarize": "pipeline.shards.api",
     "summarize_study": "pipeline.studies.api",
     "verify": "verifier",
@@ -79,6 +83,7 @@ __all__ = [
     "PrecisionError",
     "Shard",
     "Study",
+    "StudyPlan",
     "StudyShard",
     "Verdict",
     "bounds",
@@ -93,6 +98,7 @@ __all__ = [
     "gaussian_kl",
     "kl_upper",
     "plan",
+    "plan_study",
     "quantities",
     "summarize",
     "summarize_study",

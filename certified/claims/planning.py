@@ -19,9 +19,10 @@ from certified.core.inequalities.binomial import lower_tail
 from certified.core.inequalities.binomial_inverse import binomial_upper
 from certified.core.theorems.inputs import DEFAULT_DELTA, DELTA, SAMPLES, Input
 from certified.errors import InputError
-from certified.system.caller import option
+from certified.system.caller import option, worded
 
 MAX_ROWS = 10**12
+TOO_MANY = "that needs more than 10^12 rows, which is the limit of a certificate"
 
 _TARGET = Input("target", "B", "the error to certify", False, 0, 1, low_open=True, high_open=True)
 _EXPECTED = Input("expected", "q", "the error expected", None, 0, 1)
@@ -29,7 +30,7 @@ _POWER = Input("power", "β", "the chance to pass", None, 0, 1, low_open=True, h
 
 # A certificate rounds its bound up, after leaving a gap of 10⁻¹².
 _ROOM = 1 - Fraction(2, 10**12)
-_BITS = 160
+BITS = 160
 _SCANNED = 1000
 
 
@@ -67,7 +68,8 @@ class Plan:
         rows = _counted(self.samples, "held-out row")
         if self.errors is None:
             least = to_percent(self.bound.upper, 4, "upper")
-            return f"{rows} cannot certify {claim}.\nEven with no error the bound is {least}."
+            lines = [f"{rows} cannot certify {claim}.", f"Even with no error the bound is {least}."]
+            return "\n".join([*lines, _scope()])
         allowed = f"at most {_counted(self.errors, 'error')}" if self.errors else "no error"
         lines = [f"With {allowed} on {rows}, you certify {claim}."]
         if self.power is not None and self.expected is not None:
@@ -75,7 +77,16 @@ class Plan:
                 f"If the true error is {to_percent(self.expected, DIGITS, 'lower')}, the "
                 f"chance of that is at least {to_percent(self.power.lower, 3, 'lower')}."
             )
-        return "\n".join([*lines, "Fix the number of rows before you look at any of them."])
+        return "\n".join(
+            [*lines, "Fix the number of rows before you look at any of them.", _scope()]
+        )
+
+
+def _scope() -> str:
+    return (
+        "This plans one claim, on overall error. Classes, groups and other claims share δ and need "
+        f"more\nrows: plan those with {worded(command='--study or --claim', python='plan_study')}."
+    )
 
 
 def plan(
@@ -95,7 +106,7 @@ def plan(
     """
     goal, level = Fraction(_TARGET.read(target)), Fraction(DELTA.read(delta))
     rate = None if expected is None else Fraction(_EXPECTED.read(expected))
-    test = _Test(Fraction(to_decimal(goal, DIGITS, "lower")) * _ROOM, level)
+    test = Test(Fraction(to_decimal(goal, DIGITS, "lower")) * _ROOM, level)
     if samples is not None:
         if power is not None:
             raise InputError(
@@ -115,7 +126,7 @@ def plan(
     else:
         rows = _fewest_rows(test, rate, None if power is None else Fraction(_POWER.read(power)))
 
-    errors = _first(lambda k: not test.passes(k, rows), math.floor(rows * goal)) - 1
+    errors = first(lambda k: not test.passes(k, rows), math.floor(rows * goal)) - 1
     bound = bound_of(lambda: binomial_upper(max(errors, 0), rows, level), DIGITS)
     chance = None
     if rate is not None:
@@ -125,17 +136,17 @@ def plan(
 
 
 @dataclass(frozen=True)
-class _Test:
+class Test:
     target: Fraction
     delta: Fraction
 
     def passes(self, errors: int, rows: int) -> bool:
         """Whether the binomial bound is proved to be at most the target."""
-        with working_precision(_BITS):
+        with working_precision(BITS):
             return bool(lower_tail(errors, rows, self.target) <= ball(self.delta))
 
 
-def _fewest_rows(test: _Test, rate: Fraction, power: Fraction | None) -> int:
+def _fewest_rows(test: Test, rate: Fraction, power: Fraction | None) -> int:
     """Each number of errors has its fewest rows. Find the first pair that is lenient enough."""
     _check_effort(test, rate, power)
     last = [0, 1]
@@ -143,7 +154,7 @@ def _fewest_rows(test: _Test, rate: Fraction, power: Fraction | None) -> int:
     @cache
     def rows_for(errors: int) -> int:
         guess = min(max(last[1] + round((errors - last[0]) / test.target), 0), MAX_ROWS)
-        last[:] = errors, _first(lambda m: m > MAX_ROWS or test.passes(errors, m), guess)
+        last[:] = errors, first(lambda m: m > MAX_ROWS or test.passes(errors, m), guess)
         return last[1]
 
     def lenient(errors: int, fewer: int = 0) -> bool:
@@ -152,19 +163,19 @@ def _fewest_rows(test: _Test, rate: Fraction, power: Fraction | None) -> int:
             return True
         if power is None:
             return errors >= rate * (rows - fewer)
-        with working_precision(_BITS):
+        with working_precision(BITS):
             return bool(lower_tail(errors, rows - fewer, rate) >= ball(power))
 
     # Whole rows make leniency ripple. With one row fewer it starts before the ripple does.
-    start = _first(lambda errors: lenient(errors, fewer=1), 0)
+    start = first(lambda errors: lenient(errors, fewer=1), 0)
     found = next(filter(lenient, range(start, start + _SCANNED)), None)
-    rows = rows_for(_first(lenient, start + _SCANNED) if found is None else found)
+    rows = rows_for(first(lenient, start + _SCANNED) if found is None else found)
     if rows > MAX_ROWS:
-        raise InputError("that needs more than 10^12 rows, which is the limit of a certificate")
+        raise InputError(TOO_MANY)
     return rows
 
 
-def _check_effort(test: _Test, rate: Fraction, power: Fraction | None) -> None:
+def _check_effort(test: Test, rate: Fraction, power: Fraction | None) -> None:
     """The scan evaluates thousands of tails, and one near ½ is slow if the rows are very many."""
 
     def spread(chance: Fraction, level: Fraction) -> float:
@@ -175,7 +186,7 @@ def _check_effort(test: _Test, rate: Fraction, power: Fraction | None) -> None:
     gap = max(float(test.target - rate), 1e-100)
     rows = math.ceil(min((max(lead, 0) / gap) ** 2, MAX_ROWS))
     levels = [test.delta] * 3 + ([] if power is None else [power])
-    step = sum(of_tail_at(level, int(rows * test.target), rows)(_BITS) for level in levels)
+    step = sum(of_tail_at(level, int(rows * test.target), rows)(BITS) for level in levels)
     if step * _SCANNED > 2 * MAX_SECONDS:
         raise InputError(
             f"that needs about {rows:.0e} rows or more. With {option('delta')} or "
@@ -184,7 +195,7 @@ def _check_effort(test: _Test, rate: Fraction, power: Fraction | None) -> None:
         )
 
 
-def _first(holds: Callable[[int], bool], guess: int) -> int:
+def first(holds: Callable[[int], bool], guess: int) -> int:
     """The whole number, at least 0, from which `holds` is true."""
     step = 1
     if holds(guess):
