@@ -10,7 +10,7 @@ import typer
 
 from certified.claims.evaluation import complete, effort_of, evaluate
 from certified.claims.rules import CATALOGUE, find
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.percentages import without_percent
 from certified.core.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
 from certified.core.exact.rounding import exact_text
@@ -20,28 +20,26 @@ from certified.system.signals import killed_by_ctrl_c
 
 @killed_by_ctrl_c()
 def command(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A name from `certified list`.")],
+    name: Annotated[str, argument("NAME", "A name from `certified list`.")],
     digits: Annotated[
         int,
-        typer.Option(
-            metavar="N",
-            help=f"Significant digits: at most {MAX_DIGITS:,}, and fewer where "
+        flag(
+            "N",
+            f"Significant digits: at most {MAX_DIGITS:,}, and fewer where "
             " large counts make them slow.",
         ),
     ] = DEFAULT_DIGITS,
     as_json: Annotated[bool, json_flag("Print both ends of the enclosure as JSON.")] = False,
     margins: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="A file of every row's margin, in place of --margin-risk and --samples.",
-        ),
+        flag("FILE", "A file of every row's margin, in place of --margin-risk and --samples."),
     ] = None,
     second_opinion: Annotated[
         bool,
-        typer.Option(
+        flag(
+            "",
+            "Evaluate it again in mpmath, by another method. Exits with 1 if they disagree.",
             "--second-opinion",
-            help="Evaluate it again in mpmath, by another method. Exits with 1 if they disagree.",
         ),
     ] = False,
     **inputs: Any,
@@ -113,11 +111,8 @@ def _with_input_options() -> inspect.Signature:
             default=None,
             annotation=Annotated[
                 str | None,
-                typer.Option(
-                    f"--{item.name}",
-                    metavar=item.symbol,
-                    help=f"{item.meaning}; {item.domain}",
-                    rich_help_panel="Inputs",
+                flag(
+                    item.symbol, f"{item.meaning}; {item.domain}", f"--{item.name}", panel="Inputs"
                 ),
             ],
         )

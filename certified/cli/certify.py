@@ -3,16 +3,13 @@
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
-
-import typer
 
 from certified.claims.options import Options, read_study
 from certified.claims.study import Study
 from certified.claims.wording import reweighting_sentence, voters_sentence
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag, output_flag
 from certified.cli.flags import AllowPickle, Reading, Voting, with_groups
 from certified.cli.sources import measure, measure_saved_model
 from certified.data.readers import write_weights
@@ -33,22 +30,19 @@ _WHERE = (
 )
 _REPORT = "Also write the report, as one HTML page."
 _JSON = "Print the certificate in place of its summary."
-_output = partial(typer.Option, rich_help_panel="Output")
 
 
 @with_groups
 def command(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE", help=_FILES)],
+    paths: Annotated[list[Path], argument("FILE", _FILES)],
     options: Options,
     voting: Voting,
     reading: Reading,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help=_MODEL, rich_help_panel="A saved model")
-    ] = None,
+    model: Annotated[Path | None, flag("FILE", _MODEL, panel="A saved model")] = None,
     allow_pickle: AllowPickle = False,
-    output: Annotated[Path | None, _output("--output", "-o", metavar="CERT", help=_WHERE)] = None,
-    report: Annotated[Path | None, _output(metavar="FILE.html", help=_REPORT)] = None,
-    as_json: Annotated[bool, json_flag(_JSON, rich_help_panel="Output")] = False,
+    output: Annotated[Path | None, output_flag("CERT", _WHERE, "Output")] = None,
+    report: Annotated[Path | None, flag("FILE.html", _REPORT, panel="Output")] = None,
+    as_json: Annotated[bool, json_flag(_JSON, "Output")] = False,
 ) -> None:
     """Certify the true error of a vote: print the claim and write its certificate."""
     name = paths[0].name.partition(".")[0].lstrip("-") or "table"

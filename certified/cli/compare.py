@@ -5,12 +5,10 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from certified.claims.options import Declaration
 from certified.claims.rules.choice import rule_for
 from certified.claims.version_1 import FORMAT
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.flags import Reading, Voting, with_groups
 from certified.cli.percentages import without_percent
 from certified.cli.sources import are_summaries, measure
@@ -25,28 +23,18 @@ from certified.system.files import check_output
 def command(
     paths: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="FILE",
-            help="A table of votes, the summaries of its shards, or a certificate.",
-        ),
+        argument("FILE", "A table of votes, the summaries of its shards, or a certificate."),
     ],
     declared: Declaration,
     voting: Voting,
     reading: Reading,
     delta: Annotated[
         str | None,
-        typer.Option(
-            metavar="δ",
-            help="The probability that each bound fails. Default: 0.05, or the certificate's.",
-        ),
+        flag("δ", "The probability that each bound fails. Default: 0.05, or the certificate's."),
     ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also draw the bounds, as PNG, SVG or PDF.")
-    ] = None,
+    plot: Annotated[Path | None, flag("FILE", "Also draw the bounds, as PNG, SVG or PDF.")] = None,
     as_json: Annotated[bool, json_flag("Print a list of theorems and their upper bounds.")] = False,
-    draws: Annotated[
-        int | None, typer.Option(metavar="N", help="For averaging-fixed: the N chosen in advance.")
-    ] = None,
+    draws: Annotated[int | None, flag("N", "For averaging-fixed: the N chosen in advance.")] = None,
 ) -> None:
     """Show every bound that applies to a vote, and why each of the others does not.
 

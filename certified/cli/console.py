@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any, TextIO
 
-import typer
-
 from certified.errors import InputError
 
 
@@ -33,10 +31,6 @@ def print_for_programs(wanted: bool = True) -> bool:
     if wanted and hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     return wanted
-
-
-def json_flag(help: str, **details: Any) -> Any:
-    return typer.Option("--json", help=help, callback=print_for_programs, **details)
 
 
 class _Warnings(logging.Handler):

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.flags import DecimalMark, Encoding, Sheet, Text, with_groups
 from certified.cli.input_flags import Where, read_pairs, read_where
 from certified.crosschecking import check
@@ -20,8 +20,8 @@ from certified.data.readers import ReadOptions
 from certified.errors import InputError
 from certified.system.files import check_output
 
-_run = partial(typer.Option, rich_help_panel="Calling a function")
-_table = partial(typer.Option, rich_help_panel="Judging recorded values")
+_run = partial(flag, panel="Calling a function")
+_table = partial(flag, panel="Judging recorded values")
 
 _AGAINST = (
     "A bound from `certified list`, or binary-kl, kl-divergence, gaussian-kl, entropy, "
@@ -45,26 +45,26 @@ _ROUNDED = "An input that the table shows rounded, not as it was used. May be re
 class Calling:
     """The options of `check.crosscheck` that recorded values have no use for."""
 
-    call: Annotated[Text, _run(metavar="EXPRESSION", help=_CALL)] = None
-    seed: Annotated[int, _run(metavar="N", help="Picks the inputs.")] = 0
-    budget: Annotated[int, _run(metavar="COUNT", help="The most inputs to try.")] = check.BUDGET
-    seconds: Annotated[float, _run(metavar="SECONDS", help=_SECONDS)] = check.SECONDS
-    timeout: Annotated[float, _run(metavar="SECONDS", help=_TIMEOUT)] = check.TIMEOUT
+    call: Annotated[Text, _run("EXPRESSION", _CALL)] = None
+    seed: Annotated[int, _run("N", "Picks the inputs.")] = 0
+    budget: Annotated[int, _run("COUNT", "The most inputs to try.")] = check.BUDGET
+    seconds: Annotated[float, _run("SECONDS", _SECONDS)] = check.SECONDS
+    timeout: Annotated[float, _run("SECONDS", _TIMEOUT)] = check.TIMEOUT
 
 
 @with_groups
 def command(
-    against: Annotated[str, typer.Option(metavar="NAME", help=_AGAINST)],
-    function: Annotated[Text, typer.Argument(metavar="[MODULE:FUNCTION]", help=_FUNCTION)] = None,
+    against: Annotated[str, flag("NAME", _AGAINST)],
+    function: Annotated[Text, argument("[MODULE:FUNCTION]", _FUNCTION)] = None,
     where: Where = None,
-    tolerance: Annotated[str, typer.Option(metavar="ERROR", help=_TOLERANCE)] = "0",
-    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help=_REPORT)] = None,
+    tolerance: Annotated[str, flag("ERROR", _TOLERANCE)] = "0",
+    report: Annotated[Path | None, flag("FILE.html", _REPORT)] = None,
     as_json: Annotated[bool, json_flag("Print JSON.")] = False,
     *,
     calling: Calling,
-    values: Annotated[Path | None, _table(metavar="FILE", help=_VALUES)] = None,
-    column: Annotated[list[str] | None, _table(metavar="INPUT=COLUMN", help=_COLUMN)] = None,
-    rounded: Annotated[list[str] | None, _table(metavar="INPUT", help=_ROUNDED)] = None,
+    values: Annotated[Path | None, _table("FILE", _VALUES)] = None,
+    column: Annotated[list[str] | None, _table("INPUT=COLUMN", _COLUMN)] = None,
+    rounded: Annotated[list[str] | None, _table("INPUT", _ROUNDED)] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     decimal: DecimalMark = None,

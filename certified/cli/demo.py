@@ -4,9 +4,8 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from certified.claims.options import read_study
+from certified.cli.declaring import output_flag
 from certified.cli.mushroom import CREDIT, ROUNDS, mushroom_table
 from certified.cli.mushroom.ladder import ladder
 from certified.core.exact.rounding import to_percent
@@ -16,9 +15,9 @@ from certified.system.files import check_output
 
 
 def command(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="CERT", help="Where to write the certificate.")
-    ] = Path("mushroom-certificate.json"),
+    output: Annotated[Path, output_flag("CERT", "Where to write the certificate.")] = Path(
+        "mushroom-certificate.json"
+    ),
 ) -> None:
     """Boost a vote on the UCI mushroom data, certify it, and show how each step tightens it."""
     check_output(output)

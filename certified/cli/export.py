@@ -3,13 +3,15 @@
 import json
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from certified.claims.version_1 import decode
 from certified.cli.console import print_for_programs
+from certified.cli.declaring import CertificateFile, flag, output_flag
 from certified.errors import InputError
 from certified.exports.metadata import DEFAULT_TASK, in_toto_statement, model_index, require_valid
 from certified.system.files import check_output, write_atomically
@@ -21,26 +23,20 @@ class Format(StrEnum):
     MODEL_INDEX = "model-index"
 
 
-def _card(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, rich_help_panel="For model-index")
+_card = partial(flag, panel="For model-index")
 
 
 def command(
-    certificate: Annotated[Path, typer.Argument(metavar="CERT", help="The certificate.")],
-    format: Annotated[
-        Format, typer.Option("--format", metavar="in-toto|model-index", help="What to write.")
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Default: standard output."),
-    ] = None,
+    certificate: CertificateFile,
+    format: Annotated[Format, flag("in-toto|model-index", "What to write.", "--format")],
+    output: Annotated[Path | None, output_flag("FILE", "Default: standard output.")] = None,
     subject: Annotated[
         list[Path] | None,
-        typer.Option(
-            metavar="FILE",
-            help="Another file that you vouch the claim is about, such as the deployed model. "
+        flag(
+            "FILE",
+            "Another file that you vouch the claim is about, such as the deployed model. "
             "Repeat it for several.",
-            rich_help_panel="For in-toto",
+            panel="For in-toto",
         ),
     ] = None,
     name: Annotated[str | None, _card("MODEL", "Required: the model's name.")] = None,

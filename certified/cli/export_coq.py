@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from certified.cli.declaring import CertificateFile, output_flag
 from certified.exports.coq.claims import claim_of
 from certified.exports.coq.effort import slowness_warning
 from certified.exports.coq.folder import write_folder
@@ -14,10 +13,8 @@ from certified.verifier import read_certificate
 
 
 def command(
-    certificate: Annotated[Path, typer.Argument(metavar="CERT", help="The certificate.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="A new or empty folder.")
-    ],
+    certificate: CertificateFile,
+    output: Annotated[Path, output_flag("DIR", "A new or empty folder.")],
 ) -> None:
     """Write a folder in which `make` has Coq prove a certificate's claim.
 

@@ -8,20 +8,12 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints, is_typeddict
 
-import typer
-
+from certified.cli.declaring import flag
 from certified.cli.percentages import without_percent
 from certified.data.readers import ReadOptions
 from certified.errors import InputError
 
-
-def _flag(panel: str, metavar: str, help: str, *names: str, **details: Any) -> Any:
-    return typer.Option(
-        *names, metavar=metavar or None, help=help, rich_help_panel=panel, **details
-    )
-
-
-_reading, _vote = partial(_flag, "Reading files"), partial(_flag, "The vote")
+_reading, _vote = partial(flag, panel="Reading files"), partial(flag, panel="The vote")
 Text = str | None
 
 Sheet = Annotated[
@@ -34,7 +26,7 @@ DecimalMark = Annotated[
     Text, _reading("point|comma", "The decimal mark, if a number such as 1,234 leaves it open.")
 ]
 _PICKLE = "Load a pickle or joblib model, which runs its code."
-AllowPickle = Annotated[bool, _flag("A saved model", "", _PICKLE, "--allow-pickle")]
+AllowPickle = Annotated[bool, flag("", _PICKLE, "--allow-pickle", panel="A saved model")]
 
 _IGNORE = "Leave out a column, such as an id, which is still checked for repeats. May be repeated."
 _KEEP = "Use a column although it looks like an id or repeats a name. May be repeated."
@@ -123,7 +115,7 @@ def _members(group: Any) -> list[inspect.Parameter]:
 
 
 def _annotation(name: str, option: Any) -> Any:
-    flag = f"--{name.replace('_', '-')}"
-    exact = (lambda text: without_percent(text, flag)) if name == "delta" else None
-    details = _flag(option.panel, option.metavar, option.help, flag, callback=exact)
+    spelled = f"--{name.replace('_', '-')}"
+    exact = (lambda text: without_percent(text, spelled)) if name == "delta" else None
+    details = flag(option.metavar, option.help, spelled, panel=option.panel, callback=exact)
     return Annotated[option.kind | None, details]

@@ -2,18 +2,14 @@
 
 from typing import Annotated
 
-import typer
-
+from certified.cli.declaring import flag
 from certified.cli.percentages import without_percent
 from certified.core.exact.numbers import shown
 from certified.errors import InputError
 
 Where = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="INPUT=RANGE",
-        help="Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated.",
-    ),
+    flag("INPUT=RANGE", "Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated."),
 ]
 
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from certified.cli.declaring import flag
 from certified.cli.flags import AllowPickle
 from certified.data.readers import ReadOptions, tidy_copy
-from certified.data.readers.source import copy_pipe, is_pipe
+from certified.data.readers.source import copy_pipe, is_pipe, read_errors
 from certified.data.readers.tables import is_json_object
 from certified.errors import InputError
 from certified.system.signals import scratch_folder
@@ -28,10 +27,10 @@ _NO_LIMIT = "Check the certificate, however long that takes."
 class Inspection:
     """What the user gave to check a certificate against."""
 
-    evidence: Annotated[list[Path] | None, typer.Option(metavar="FILE", help=_EVIDENCE)] = None
-    model: Annotated[Path | None, typer.Option(metavar="FILE", help=_MODEL)] = None
+    evidence: Annotated[list[Path] | None, flag("FILE", _EVIDENCE)] = None
+    model: Annotated[Path | None, flag("FILE", _MODEL)] = None
     allow_pickle: AllowPickle = False
-    no_limit: Annotated[bool, typer.Option("--no-limit", help=_NO_LIMIT)] = False
+    no_limit: Annotated[bool, flag("", _NO_LIMIT, "--no-limit")] = False
 
 
 class _Copies:
@@ -113,11 +112,8 @@ def _with_tables(
 
 
 def _is_canonical(file: Path) -> bool:
-    try:
-        with file.open("rb") as stream:
-            return stream.read(len(HEAD)) == HEAD
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    with read_errors(str(file)), file.open("rb") as stream:
+        return stream.read(len(HEAD)) == HEAD
 
 
 def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: Path) -> Verdict:

@@ -5,7 +5,7 @@ import textwrap
 from typing import Annotated
 
 from certified.claims.rules import CATALOGUE, RULES
-from certified.cli.console import json_flag
+from certified.cli.declaring import json_flag
 from certified.core.theorems.theorem import Theorem
 
 

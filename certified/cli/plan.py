@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from certified.claims.planning import plan
-from certified.cli.console import json_flag
+from certified.cli.declaring import flag, json_flag
 from certified.cli.percentages import without_percent
 from certified.core.exact.numbers import to_integer
 from certified.core.theorems.inputs import DEFAULT_DELTA
@@ -15,31 +15,18 @@ from certified.system.signals import killed_by_ctrl_c
 
 @killed_by_ctrl_c()
 def command(
-    target: Annotated[
-        str, typer.Option(metavar="B", help="The true error to certify, such as 0.05 or 5%.")
-    ],
+    target: Annotated[str, flag("B", "The true error to certify, such as 0.05 or 5%.")],
     expected: Annotated[
-        str | None,
-        typer.Option(metavar="q", help="The error that you expect: finds the rows needed."),
+        str | None, flag("q", "The error that you expect: finds the rows needed.")
     ] = None,
     power: Annotated[
-        str | None,
-        typer.Option(
-            metavar="P", help="The chance to pass that you want, if the true error is as expected."
-        ),
+        str | None, flag("P", "The chance to pass that you want, if the true error is as expected.")
     ] = None,
     samples: Annotated[
         str | None,
-        typer.Option(
-            "--samples",
-            "--rows",
-            metavar="m",
-            help="The rows that you have: finds the most errors allowed.",
-        ),
+        flag("m", "The rows that you have: finds the most errors allowed.", "--samples", "--rows"),
     ] = None,
-    delta: Annotated[
-        str, typer.Option(metavar="δ", help="The probability that the claim fails.")
-    ] = DEFAULT_DELTA,
+    delta: Annotated[str, flag("δ", "The probability that the claim fails.")] = DEFAULT_DELTA,
     as_json: Annotated[bool, json_flag("Print JSON.")] = False,
 ) -> None:
     """Find how many hold-out rows certify a target error, or how many errors they allow.

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.errors import InputError
 from certified.lemmas.lemma import Report
 from certified.lemmas.scripts import load, shipped_scripts
@@ -15,14 +15,12 @@ from certified.lemmas.scripts import load, shipped_scripts
 def command(
     names: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="NAME",
-            help="Lemmas to check, with every step shown. Without a name, all are checked.",
-            show_default=False,
+        argument(
+            "NAME", "Lemmas to check, with every step shown. Without a name, all are checked."
         ),
     ] = None,
     list_only: Annotated[
-        bool, typer.Option("--list", help="Show each lemma's name and source, and check nothing.")
+        bool, flag("", "Show each lemma's name and source, and check nothing.", "--list")
     ] = False,
     as_json: Annotated[bool, json_flag("Print a JSON list.")] = False,
 ) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from certified.claims.version_1 import decode
+from certified.cli.declaring import CertificateFile, output_flag
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
 from certified.exports.report import write_report
@@ -16,16 +17,13 @@ from certified.verifier import read_certificate
 
 @with_groups
 def command(
-    certificate: Annotated[Path, typer.Argument(metavar="CERT", help="The certificate.")],
+    certificate: CertificateFile,
     given: Inspection,
     reading: Reading,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE.html",
-            help="Where to write the page. Default: CERT's name with .html, in this folder.",
+        output_flag(
+            "FILE.html", "Where to write the page. Default: CERT's name with .html, in this folder."
         ),
     ] = None,
 ) -> None:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from certified.cli.declaring import argument, output_flag
 from certified.cli.flags import Reading, Voting, with_groups
 from certified.cli.sources import are_summaries, table_vote
 from certified.data.readers.source import is_standard_input
@@ -17,20 +16,14 @@ from certified.system.files import check_output
 def command(
     path: Annotated[
         Path,
-        typer.Argument(
-            metavar="FILE",
-            help="Some rows of a table (CSV, NPZ, Parquet, xlsx); - is standard input.",
-        ),
+        argument("FILE", "Some rows of a table (CSV, NPZ, Parquet, xlsx); - is standard input."),
     ],
     voting: Voting,
     reading: Reading,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="PART",
-            help="Where to write the summary. Default: FILE.summary.json in this folder.",
+        output_flag(
+            "PART", "Where to write the summary. Default: FILE.summary.json in this folder."
         ),
     ] = None,
 ) -> None:

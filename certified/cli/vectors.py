@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from certified.cli.console import json_flag, print_for_programs
+from certified.cli.console import print_for_programs
+from certified.cli.declaring import argument, flag, json_flag, output_flag
 from certified.cli.input_flags import Where, read_where
 from certified.crosschecking.targets import find_target
 from certified.crosschecking.vectors import vectors
@@ -16,19 +15,12 @@ from certified.system.files import check_output, write_atomically
 
 
 def command(
-    name: Annotated[
-        str, typer.Argument(metavar="NAME", help="Any name that `crosscheck --against` takes.")
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write to a .csv or .json file."),
-    ] = None,
+    name: Annotated[str, argument("NAME", "Any name that `crosscheck --against` takes.")],
+    output: Annotated[Path | None, output_flag("FILE", "Write to a .csv or .json file.")] = None,
     as_json: Annotated[bool, json_flag("JSON in place of CSV.")] = False,
-    count: Annotated[int, typer.Option(metavar="N", help="The number of inputs.")] = 1000,
-    digits: Annotated[
-        int, typer.Option(metavar="N", help="Significant digits of the enclosures.")
-    ] = 30,
-    seed: Annotated[int, typer.Option(metavar="N", help="Picks the inputs.")] = 0,
+    count: Annotated[int, flag("N", "The number of inputs.")] = 1000,
+    digits: Annotated[int, flag("N", "Significant digits of the enclosures.")] = 30,
+    seed: Annotated[int, flag("N", "Picks the inputs.")] = 0,
     where: Where = None,
 ) -> None:
     """Export test inputs, each with `lower` and `upper` around its exact value."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
 from certified.errors import InputError
@@ -19,16 +19,14 @@ from certified.verifier.bundle import bundle
 def command(
     given: Inspection,
     reading: Reading,
-    certificate: Annotated[
-        Path | None, typer.Argument(metavar="CERT", help="The certificate.", show_default=False)
-    ] = None,
+    certificate: Annotated[Path | None, argument("CERT", "The certificate.")] = None,
     as_json: Annotated[bool, json_flag("Print the verdict as JSON.")] = False,
     copy: Annotated[
         Path | None,
-        typer.Option(
+        flag(
+            "FILE.py",
+            "Write the verifier as one file that runs on a bare Python, and check nothing.",
             "--standalone",
-            metavar="FILE.py",
-            help="Write the verifier as one file that runs on a bare Python, and check nothing.",
         ),
     ] = None,
 ) -> None:

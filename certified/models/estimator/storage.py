@@ -55,7 +55,7 @@ def load_into(classifier: Any, path: PathLike) -> None:
         if document["feature_names"] is not None:
             classifier.feature_names_in_ = np.array(document["feature_names"], dtype=object)
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(
