@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from certified.models.estimator import CertifiedVoteClassifier as CertifiedVoteClassifier
     from certified.pipeline.api import certify_margins, certify_votes
     from certified.pipeline.certificate import Certificate
-    from certified.pipeline.comparison import Comparison, compare
+    from certified.pipeline.comparison.api import compare
+    from certified.pipeline.comparison.result import Comparison
     from certified.pipeline.fitting import fit_weights
     from certified.pipeline.shards.api import certify_shards, summarize
     from certified.pipeline.shards.shard import Shard
@@ -39,7 +40,7 @@ _HOMES = {
     "Bound": "core.exact.bound",
     "Certificate": "pipeline.certificate",
     "CertifiedVoteClassifier": "models.estimator",
-    "Comparison": "pipeline.comparison",
+    "Comparison": "pipeline.comparison.result",
     "Plan": "claims.planning",
     "Shard": "pipeline.shards.shard",
     "Verdict": "verifier",
@@ -47,7 +48,7 @@ _HOMES = {
     "certify_margins": "pipeline.api",
     "certify_shards": "pipeline.shards.api",
     "certify_votes": "pipeline.api",
-    "compare": "pipeline.comparison",
+    "compare": "pipeline.comparison.api",
     "crosscheck": "crosschecking",
     "fit_weights": "pipeline.fitting",
     "gaussian_kl": "data.gaussian_kl",

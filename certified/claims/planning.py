@@ -18,6 +18,7 @@ from certified.core.exact.rounding import exact_text, to_decimal, to_percent
 from certified.core.inequalities.binomial import lower_tail
 from certified.core.inequalities.binomial_inverse import binomial_upper
 from certified.core.theorems.inputs import DEFAULT_DELTA, DELTA, SAMPLES, Input
+from certified.data.readers.messages import counted
 from certified.errors import InputError
 from certified.system.caller import option
 
@@ -64,11 +65,11 @@ class Plan:
     def __str__(self) -> str:
         target = to_percent(self.target, DIGITS, "upper")
         claim = f"a true error of at most {target} at {confidence(self.delta)} confidence"
-        rows = _counted(self.samples, "held-out row")
+        rows = counted(self.samples, "held-out row")
         if self.errors is None:
             least = to_percent(self.bound.upper, 4, "upper")
             return f"{rows} cannot certify {claim}.\nEven with no error the bound is {least}."
-        allowed = f"at most {_counted(self.errors, 'error')}" if self.errors else "no error"
+        allowed = f"at most {counted(self.errors, 'error')}" if self.errors else "no error"
         lines = [f"With {allowed} on {rows}, you certify {claim}."]
         if self.power is not None and self.expected is not None:
             lines.append(
@@ -199,7 +200,3 @@ def _first(holds: Callable[[int], bool], guess: int) -> int:
         middle = (low + high) // 2
         low, high = (low, middle) if holds(middle) else (middle, high)
     return high
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

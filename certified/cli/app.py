@@ -34,23 +34,22 @@ COMMANDS = {
 }
 
 
-def _without_type_names(parameters: list[Any]) -> list[Any]:
+class _WithoutTypeNames:
     """Typer's help would show <bool> beside a switch, and <list[Path]> beside an argument."""
-    for parameter in parameters:
-        if getattr(parameter, "is_flag", True):
-            parameter.display_type_rich = lambda ctx: None
-    return parameters
 
-
-class _Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _without_type_names(super().get_params(ctx))
+        parameters: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", True):
+                parameter.display_type_rich = lambda ctx: None
+        return parameters
 
 
-class _LazyGroup(TyperGroup):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _without_type_names(super().get_params(ctx))
+class _Command(_WithoutTypeNames, TyperCommand):
+    pass
 
+
+class _LazyGroup(_WithoutTypeNames, TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 

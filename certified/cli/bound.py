@@ -17,31 +17,18 @@ from certified.core.exact.rounding import exact_text
 from certified.core.theorems.theorem import Theorem, Values
 from certified.system.signals import killed_by_ctrl_c
 
+_DIGITS = f"Significant digits: at most {MAX_DIGITS:,}, and fewer where counts are large."
+_MARGINS = "A file of every row's margin, in place of --margin-risk and --samples."
+_OPINION = "Evaluate it again in mpmath, by another method. Exits with 1 if they disagree."
+
 
 @killed_by_ctrl_c()
 def command(
     name: Annotated[str, argument("NAME", "A name from `certified list`.")],
-    digits: Annotated[
-        int,
-        flag(
-            "N",
-            f"Significant digits: at most {MAX_DIGITS:,}, and fewer where "
-            " large counts make them slow.",
-        ),
-    ] = DEFAULT_DIGITS,
+    digits: Annotated[int, flag("N", _DIGITS)] = DEFAULT_DIGITS,
     as_json: Annotated[bool, json_flag("Print both ends of the enclosure as JSON.")] = False,
-    margins: Annotated[
-        Path | None,
-        flag("FILE", "A file of every row's margin, in place of --margin-risk and --samples."),
-    ] = None,
-    second_opinion: Annotated[
-        bool,
-        flag(
-            "",
-            "Evaluate it again in mpmath, by another method. Exits with 1 if they disagree.",
-            "--second-opinion",
-        ),
-    ] = False,
+    margins: Annotated[Path | None, flag("FILE", _MARGINS)] = None,
+    second_opinion: Annotated[bool, flag("", _OPINION, "--second-opinion")] = False,
     **inputs: Any,
 ) -> None:
     """Evaluate one bound from a few numbers, rounded toward its safe side.
@@ -53,7 +40,7 @@ def command(
     for item in theorem.inputs:
         inputs[item.keyword] = without_percent(inputs[item.keyword], item.name)
     if margins is not None:
-        from certified.data.readers import read_vector
+        from certified.data.readers.vectors import read_vector
 
         inputs["margins"] = read_vector(margins, "margins", None)
     values = _for_second_opinion(theorem, inputs, digits) if second_opinion else None

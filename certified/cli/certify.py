@@ -12,7 +12,7 @@ from certified.claims.wording import reweighting_sentence, voters_sentence
 from certified.cli.declaring import argument, flag, json_flag, output_flag
 from certified.cli.flags import AllowPickle, Reading, Voting, with_groups
 from certified.cli.sources import measure, measure_saved_model
-from certified.data.readers import write_weights
+from certified.data.readers.writing import write_weights
 from certified.errors import InputError
 from certified.pipeline.issuing import issue
 from certified.pipeline.measurement import Measurement

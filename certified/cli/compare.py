@@ -12,26 +12,27 @@ from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.flags import Reading, Voting, with_groups
 from certified.cli.percentages import without_percent
 from certified.cli.sources import are_summaries, measure
-from certified.pipeline.comparison.api import compare_certificate, comparison_study, refuse_fixed
+from certified.pipeline.comparison.api import (
+    compare_certificate,
+    comparison_study,
+    refuse_fixed,
+    survey,
+)
 from certified.pipeline.comparison.plot import plot_format
 from certified.pipeline.comparison.result import caveats
-from certified.pipeline.comparison.survey import survey
 from certified.system.files import check_output
+
+_PATHS = "A table of votes, the summaries of its shards, or a certificate."
+_DELTA = "The probability that each bound fails. Default: 0.05, or the certificate's."
 
 
 @with_groups
 def command(
-    paths: Annotated[
-        list[Path],
-        argument("FILE", "A table of votes, the summaries of its shards, or a certificate."),
-    ],
+    paths: Annotated[list[Path], argument("FILE", _PATHS)],
     declared: Declaration,
     voting: Voting,
     reading: Reading,
-    delta: Annotated[
-        str | None,
-        flag("δ", "The probability that each bound fails. Default: 0.05, or the certificate's."),
-    ] = None,
+    delta: Annotated[str | None, flag("δ", _DELTA)] = None,
     plot: Annotated[Path | None, flag("FILE", "Also draw the bounds, as PNG, SVG or PDF.")] = None,
     as_json: Annotated[bool, json_flag("Print a list of theorems and their upper bounds.")] = False,
     draws: Annotated[int | None, flag("N", "For averaging-fixed: the N chosen in advance.")] = None,

@@ -10,13 +10,12 @@ from typing import Annotated
 import typer
 
 from certified.cli.declaring import argument, flag, json_flag
-from certified.cli.flags import DecimalMark, Encoding, Sheet, Text, with_groups
-from certified.cli.input_flags import Where, read_pairs, read_where
+from certified.cli.flags import Decoding, Text, Where, read_pairs, read_where, with_groups
 from certified.crosschecking import check
 from certified.crosschecking.judge import Tolerance
 from certified.crosschecking.recorded import judge_records
 from certified.crosschecking.targets import find_target
-from certified.data.readers import ReadOptions
+from certified.data.readers.options import ReadOptions
 from certified.errors import InputError
 from certified.system.files import check_output
 
@@ -65,9 +64,7 @@ def command(
     values: Annotated[Path | None, _table("FILE", _VALUES)] = None,
     column: Annotated[list[str] | None, _table("INPUT=COLUMN", _COLUMN)] = None,
     rounded: Annotated[list[str] | None, _table("INPUT", _ROUNDED)] = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    decimal: DecimalMark = None,
+    decoding: Decoding,
 ) -> None:
     """Find where a float implementation of a bound is on the unsafe side, and by how much.
 
@@ -77,7 +74,7 @@ def command(
     if report is not None:
         check_output(report, values, function and function.rpartition(":")[0])
     if function is not None and values is None:
-        if column or rounded or sheet or encoding or decimal:
+        if column or rounded or decoding != Decoding():
             raise InputError("--column, --rounded, --sheet, --encoding and --decimal need --values")
         if not sys.stderr.isatty():
             print(f"trying up to {calling.budget:,} inputs of {target.name}", file=sys.stderr)
@@ -92,7 +89,7 @@ def command(
             where=ranges,
             rounded=rounded or [],
             tolerance=Tolerance.read(tolerance),
-            options=ReadOptions(sheet=sheet, encoding=encoding, decimal=decimal),
+            options=ReadOptions(**vars(decoding)),
         )
     else:
         raise InputError("give either MODULE:FUNCTION, with --call if needed, or --values FILE")

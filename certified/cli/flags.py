@@ -10,21 +10,16 @@ from typing import Annotated, Any, get_type_hints, is_typeddict
 
 from certified.cli.declaring import flag
 from certified.cli.percentages import without_percent
-from certified.data.readers import ReadOptions
+from certified.core.exact.numbers import shown
+from certified.data.readers.options import ReadOptions
 from certified.errors import InputError
 
 _reading, _vote = partial(flag, panel="Reading files"), partial(flag, panel="The vote")
 Text = str | None
 
-Sheet = Annotated[
-    Text, _reading("NAME", "The sheet to read, if several in the workbook hold a table.")
-]
-Encoding = Annotated[
-    Text, _reading("NAME", "The encoding of text that is not UTF-8, UTF-16 or Windows-1252.")
-]
-DecimalMark = Annotated[
-    Text, _reading("point|comma", "The decimal mark, if a number such as 1,234 leaves it open.")
-]
+_SHEET = "The sheet to read, if several in the workbook hold a table."
+_ENCODING = "The encoding of text that is not UTF-8, UTF-16 or Windows-1252."
+_DECIMAL = "The decimal mark, if a number such as 1,234 leaves it open."
 _PICKLE = "Load a pickle or joblib model, which runs its code."
 AllowPickle = Annotated[bool, flag("", _PICKLE, "--allow-pickle", panel="A saved model")]
 
@@ -33,13 +28,17 @@ _KEEP = "Use a column although it looks like an id or repeats a name. May be rep
 
 
 @dataclass(frozen=True)
-class Reading:
+class Decoding:
+    sheet: Annotated[Text, _reading("NAME", _SHEET)] = None
+    encoding: Annotated[Text, _reading("NAME", _ENCODING)] = None
+    decimal: Annotated[Text, _reading("point|comma", _DECIMAL)] = None
+
+
+@dataclass(frozen=True)
+class Reading(Decoding):
     label: Annotated[str, _reading("COLUMN", "The column of true classes.", "--label")] = "label"
     ignore: Annotated[list[str] | None, _reading("COLUMN", _IGNORE)] = None
     keep: Annotated[list[str] | None, _reading("COLUMN", _KEEP)] = None
-    sheet: Sheet = None
-    encoding: Encoding = None
-    decimal: DecimalMark = None
 
     def options(self, real: bool = False) -> ReadOptions:
         columns = self.label, tuple(self.ignore or ()), tuple(self.keep or ())
@@ -75,6 +74,34 @@ class Voting:
             return next(csv.reader([self.classes], skipinitialspace=True), [])
         except csv.Error as error:
             raise InputError(f"--classes is not a list of names: {error}") from None
+
+
+Where = Annotated[
+    list[str] | None,
+    flag("INPUT=RANGE", "Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated."),
+]
+
+
+def read_where(settings: list[str] | None) -> dict[str, object]:
+    """From texts such as `delta=5%`, `samples=2..1e6` and `risk=..0.5`."""
+    where: dict[str, object] = {}
+    for name, limits in read_pairs(settings, "--where", "delta=0.05 or samples=2..1e6").items():
+        ends = tuple(without_percent(end or None, name) for end in limits.split("..", 1))
+        where[name] = ends if len(ends) == 2 else ends[0]
+    return where
+
+
+def read_pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for setting in settings or []:
+        name, _, value = (part.strip() for part in setting.partition("="))
+        name = name.replace("_", "-").rstrip("-")
+        if not (name and value):
+            raise InputError(f"{flag} takes a setting such as {example}, not {shown(setting)}")
+        if name in pairs:
+            raise InputError(f"{flag} names {name} twice")
+        pairs[name] = value
+    return pairs
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from certified.cli.declaring import flag
 from certified.cli.flags import AllowPickle
-from certified.data.readers import ReadOptions, tidy_copy
+from certified.data.readers.options import ReadOptions
 from certified.data.readers.source import copy_pipe, is_pipe, read_errors
 from certified.data.readers.tables import is_json_object
+from certified.data.readers.tidy import tidy_copy
 from certified.errors import InputError
 from certified.system.signals import scratch_folder
 from certified.verifier import Verdict, verify

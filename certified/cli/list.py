@@ -32,16 +32,8 @@ def describe(theorem: Theorem) -> str:
         "bounds": theorem.bounds,
         "source": theorem.source,
     }
-    lines = (
-        textwrap.fill(
-            text,
-            100,
-            initial_indent=f"  {label:9}",
-            subsequent_indent=" " * 11,
-            break_on_hyphens=False,
-        )
-        for label, text in rows.items()
-    )
+    wrapper = textwrap.TextWrapper(100, subsequent_indent=" " * 11, break_on_hyphens=False)
+    lines = (wrapper.fill(f"  {label:9}{text}") for label, text in rows.items())
     return "\n".join([theorem.name, *lines])
 
 

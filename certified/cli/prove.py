@@ -11,17 +11,13 @@ from certified.errors import InputError
 from certified.lemmas.lemma import Report
 from certified.lemmas.scripts import load, shipped_scripts
 
+_NAMES = "Lemmas to check, with every step shown. Without a name, all are checked."
+_LIST_ONLY = "Show each lemma's name and source, and check nothing."
+
 
 def command(
-    names: Annotated[
-        list[str] | None,
-        argument(
-            "NAME", "Lemmas to check, with every step shown. Without a name, all are checked."
-        ),
-    ] = None,
-    list_only: Annotated[
-        bool, flag("", "Show each lemma's name and source, and check nothing.", "--list")
-    ] = False,
+    names: Annotated[list[str] | None, argument("NAME", _NAMES)] = None,
+    list_only: Annotated[bool, flag("", _LIST_ONLY, "--list")] = False,
     as_json: Annotated[bool, json_flag("Print a JSON list.")] = False,
 ) -> None:
     """Check the lemmas symbolically, and say how far each is checked and what it assumes.

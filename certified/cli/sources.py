@@ -10,8 +10,9 @@ from certified.core.exact.numbers import larger_reading
 from certified.data.evidence.classes import read_classes
 from certified.data.evidence.summarise import read_slack
 from certified.data.evidence.weights import read_weights
-from certified.data.readers import ReadOptions, read_table, read_vector
-from certified.data.readers.tables import is_json_object, table_source
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.tables import is_json_object, read_table, table_source
+from certified.data.readers.vectors import read_vector
 from certified.errors import InputError
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.shards.api import load_merged, measure_shard

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from certified.cli.console import print_for_programs
 from certified.cli.declaring import argument, flag, json_flag, output_flag
-from certified.cli.input_flags import Where, read_where
+from certified.cli.flags import Where, read_where
 from certified.crosschecking.targets import find_target
 from certified.crosschecking.vectors import vectors
-from certified.data.readers import csv_text
+from certified.data.readers.writing import csv_text
 from certified.system.files import check_output, write_atomically
 
 

@@ -14,6 +14,8 @@ from certified.system.files import check_output, write_atomically
 from certified.verifier import read_certificate
 from certified.verifier.bundle import bundle
 
+_COPY = "Write the verifier as one file that runs on a bare Python, and check nothing."
+
 
 @with_groups
 def command(
@@ -21,14 +23,7 @@ def command(
     reading: Reading,
     certificate: Annotated[Path | None, argument("CERT", "The certificate.")] = None,
     as_json: Annotated[bool, json_flag("Print the verdict as JSON.")] = False,
-    copy: Annotated[
-        Path | None,
-        flag(
-            "FILE.py",
-            "Write the verifier as one file that runs on a bare Python, and check nothing.",
-            "--standalone",
-        ),
-    ] = None,
+    copy: Annotated[Path | None, flag("FILE.py", _COPY, "--standalone")] = None,
 ) -> None:
     """Check a certificate with the independent verifier.
 

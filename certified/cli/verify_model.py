@@ -5,7 +5,7 @@ from pathlib import Path
 
 from certified.claims.contents import Contents
 from certified.claims.version_1 import Json, decode, encode
-from certified.data.readers import ReadOptions
+from certified.data.readers.options import ReadOptions
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.adapters.fingerprint import fingerprint
 from certified.models.adapters.fitted import Fitted, fitted

@@ -14,9 +14,9 @@ from certified.crosschecking.hunt import examples
 from certified.crosschecking.judge import Finding, Kind, Tolerance, Value, approximate, judge
 from certified.crosschecking.result import Crosscheck
 from certified.crosschecking.targets import Case, Target
-from certified.data.readers import ReadOptions, read_records
 from certified.data.readers.numbers import is_missing, is_sheet_error
-from certified.data.readers.records import Records
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.records import Records, read_records
 from certified.errors import InputError
 from certified.system.caller import option
 from certified.system.files import PathLike

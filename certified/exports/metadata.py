@@ -14,6 +14,7 @@ from certified.claims.contents import Contents
 from certified.claims.study import Claim
 from certified.claims.version_1 import Json, decode
 from certified.core.exact.rounding import exact_text, to_float, to_percent
+from certified.data.readers.source import read_errors
 from certified.errors import InputError
 from certified.system.files import PathLike
 from certified.verifier import Verdict
@@ -84,13 +85,11 @@ def require_valid(verdict: Verdict) -> None:
 
 
 def _named_digest(path: PathLike) -> tuple[str, str]:
-    try:
+    with read_errors(str(path)):
         if Path(path).exists() and not Path(path).is_file():
             raise InputError(f"{path} cannot be a subject: it is not a regular file")
         with Path(path).open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
     return wording.printable(Path(path).name), digest
 
 

@@ -14,9 +14,10 @@ from certified.data.evidence.dependence import warn_of_counted, warn_of_dependen
 from certified.data.evidence.ids import IdCounter, holds_ids, is_id_name
 from certified.data.evidence.spellings import Spellings
 from certified.data.evidence.table import Array
-from certified.data.readers import Frame, ReadOptions, read_frame
+from certified.data.readers.frames import Frame, read_frame
 from certified.data.readers.messages import listed, note
 from certified.data.readers.numbers import looks_numeric
+from certified.data.readers.options import ReadOptions
 from certified.errors import InputError
 from certified.models.adapters.categories import as_categories, stored_categories
 from certified.models.adapters.fitted import Fitted, names_as_kept, some, with_listed_columns

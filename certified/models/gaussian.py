@@ -17,8 +17,7 @@ from certified.models.adapters.fitted import library_errors
 from certified.models.adapters.linear import Linear, linear
 from certified.models.adapters.rows import blocks
 from certified.models.adapters.vote import short_slack
-from certified.models.model_on_rows import ModelOnRows
-from certified.models.votes import refuse_unknown_labels
+from certified.models.votes import ModelOnRows, refuse_unknown_labels
 from certified.pipeline.measurement import Measurement
 from certified.search.gaussian import LENGTHS, best_length
 

@@ -20,8 +20,12 @@ from certified.data.evidence.weights import read_prior, read_weights
 from certified.models.adapters.bags import out_of_bag_rows
 from certified.models.adapters.fitted import library_errors
 from certified.models.adapters.vote import Vote, slack_of
-from certified.models.model_on_rows import ModelOnRows
-from certified.models.votes import checked_votes, in_evidence_order, refuse_unknown_labels
+from certified.models.votes import (
+    ModelOnRows,
+    checked_votes,
+    in_evidence_order,
+    refuse_unknown_labels,
+)
 from certified.pipeline.measurement import Measurement
 
 

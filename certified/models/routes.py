@@ -23,10 +23,15 @@ from certified.models.adapters.xgboost_models import early_stop
 from certified.models.gaussian import measure_gaussian
 from certified.models.hold_out import measure_hold_out
 from certified.models.labels import check_spellings, labels_of_outputs, match_labels
-from certified.models.model_on_rows import ModelOnRows
 from certified.models.out_of_bag import measure_out_of_bag
 from certified.models.source import source_of
-from certified.models.votes import certified_weights, checked_votes, measure_vote, vote_of
+from certified.models.votes import (
+    ModelOnRows,
+    certified_weights,
+    checked_votes,
+    measure_vote,
+    vote_of,
+)
 from certified.pipeline.measurement import Measurement
 from certified.system.caller import option
 

@@ -1,7 +1,7 @@
 """A model that is a vote, on rows that its weights or its members saw."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -31,7 +31,6 @@ from certified.models.adapters.vote import (
     slack_of,
 )
 from certified.models.labels import Labels
-from certified.models.model_on_rows import ModelOnRows
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table
 
@@ -53,6 +52,17 @@ def vote_of(model: Fitted, parts: Unwrapped, rows: Rows, *, described: bool) -> 
 def certified_weights(certified: Model, vote: Vote) -> list[Fraction]:
     positive = {voter.column: voter.weight.exact for voter in certified.support}
     return [positive.get(column, Fraction(0)) for column in range(len(vote.weights))]
+
+
+@dataclass(frozen=True)
+class ModelOnRows:
+    """`source` is the certificate's `model.source`."""
+
+    model: Fitted
+    parts: Unwrapped
+    rows: Rows
+    labels: Labels
+    source: Source
 
 
 def checked_votes(given: ModelOnRows, vote: Vote) -> Iterator[tuple[slice, Votes]]:

@@ -42,7 +42,7 @@ def written_together() -> Iterator[None]:
 def check_output(path: PathLike, *others: PathLike | None) -> None:
     """Refuse, before any long work, an output that cannot be written or is one of `others`."""
     given = Path(path)
-    with _errors(given):
+    with write_errors(given):
         target = Path(os.path.realpath(given))
         if _descriptor(given) is None and target.is_dir():
             raise InputError(f"cannot write {given}: it is a folder")
@@ -59,7 +59,7 @@ def check_output(path: PathLike, *others: PathLike | None) -> None:
 
 def is_stream(path: Path) -> bool:
     """An open descriptor, a device or a pipe: something to write into, and never to replace."""
-    with _errors(path):
+    with write_errors(path):
         return _descriptor(path) is not None or (path.exists() and not path.is_file())
 
 
@@ -75,14 +75,14 @@ def _write_all(files: dict[Path, bytes]) -> None:
         for path, content in files.items():
             check_output(path)
             if not is_stream(path):
-                with _errors(path):
+                with write_errors(path):
                     drafts[path] = _draft(Path(os.path.realpath(path)), content, cleanup)
         for path in [path for path in files if path not in drafts]:
-            with _errors(path):
+            with write_errors(path):
                 _write_stream(path, files[path])
         with ExitStack() as undo:
             for path, draft in drafts.items():
-                with _errors(path):
+                with write_errors(path):
                     target = Path(os.path.realpath(path))
                     if len(drafts) > 1 and target.exists():
                         former = _draft(target, target.read_bytes(), cleanup)
@@ -139,7 +139,7 @@ def _descriptor(path: Path) -> int | None:
 
 
 @contextmanager
-def _errors(path: Path) -> Iterator[None]:
+def write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

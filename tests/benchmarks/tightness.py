@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from certified import Bound, certify_votes, compare, fit_weights
-from certified.pipeline.comparison import Comparison
+from certified.pipeline.comparison.result import Comparison
 
 TABLES = Path(__file__).parents[1] / "data" / "votes"
 PAGE = Path(__file__).parents[2] / "docs" / "tightness.md"

@@ -1,6 +1,7 @@
 """Reading a table back as plain lists."""
 
-from certified.data.readers import ReadOptions, read_table
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.tables import read_table
 
 
 def saved(folder, content, name="votes.csv"):

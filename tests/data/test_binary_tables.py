@@ -10,7 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from certified.data.readers import ReadOptions, npy, read_table, tidy_copy
+from certified.data.readers import npy
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.tables import read_table
+from certified.data.readers.tidy import tidy_copy
 from certified.errors import InputError, MissingExtraError
 from tests.data.helpers import read_rows, rows_of, saved
 

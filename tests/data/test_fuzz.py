@@ -11,16 +11,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from certified.data.readers import (
-    ReadOptions,
-    read_frame,
-    read_records,
-    read_table,
-    read_vector,
-    text,
-)
+from certified.data.readers import text
+from certified.data.readers.frames import read_frame
 from certified.data.readers.numbers import with_point
+from certified.data.readers.options import ReadOptions
 from certified.data.readers.plain import split_plain
+from certified.data.readers.records import read_records
+from certified.data.readers.tables import read_table
+from certified.data.readers.vectors import read_vector
 from certified.errors import InputError
 from tests.data.helpers import rows_of, saved
 

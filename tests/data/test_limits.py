@@ -4,7 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from certified.data.readers import limits, read_frame, read_records, read_table, read_vector, source
+from certified.data.readers import limits, source
+from certified.data.readers.frames import read_frame
+from certified.data.readers.records import read_records
+from certified.data.readers.tables import read_table
+from certified.data.readers.vectors import read_vector
 from certified.errors import InputError
 from tests.data.helpers import read_rows, saved
 

@@ -2,7 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from certified.data.readers import ReadOptions, read_frame, read_records, text
+from certified.data.readers import text
+from certified.data.readers.frames import read_frame
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.records import read_records
 from certified.errors import InputError
 from tests.data.helpers import saved
 

@@ -14,7 +14,8 @@ import pytest
 from scipy.stats import beta
 
 from certified import InputError, certify_votes, summarize
-from certified.data.readers import read_vector, text
+from certified.data.readers import text
+from certified.data.readers.vectors import read_vector
 from certified.quantities import margins
 from tests.data.helpers import read_rows, saved
 

@@ -5,7 +5,9 @@ import threading
 import pandas as pd
 import pytest
 
-from certified.data.readers import ReadOptions, read_table, text
+from certified.data.readers import text
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.tables import read_table
 from certified.errors import InputError
 from tests.data.helpers import read_rows, rows_of, saved
 

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from certified.data.readers import ReadOptions, csv_text, read_vector, write_weights
+from certified.data.readers.options import ReadOptions
+from certified.data.readers.vectors import read_vector
+from certified.data.readers.writing import csv_text, write_weights
 from certified.errors import InputError
 from tests.data.helpers import saved
 

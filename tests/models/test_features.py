@@ -15,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from certified import InputError, certify
-from certified.data.readers import ReadOptions, read_frame
+from certified.data.readers.frames import read_frame
+from certified.data.readers.options import ReadOptions
 from tests.models import zoo
 from tests.models.test_saved import save, write_rows
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from certified.errors import InputError
 from certified.exports.coq.claims import Claim
 from certified.exports.coq.source import AUDIT, certificate_source
-from certified.system.files import proofs_folder, write_atomically, written_together
+from certified.system.files import proofs_folder, write_atomically, write_errors, written_together
 
 BUILD_FILES = ("axioms.txt", "_CoqProject", "Makefile")
 
@@ -24,13 +24,11 @@ def folder_files(claim: Claim) -> dict[str, bytes]:
 def write_folder(claim: Claim, folder: Path) -> None:
     """Fill a new or empty folder, or leave it as it was."""
     files = folder_files(claim)
-    try:
+    with write_errors(folder):
         existed = folder.exists()
         if existed and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"will not write {folder}: it exists, and is not an empty folder")
         folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror or error}") from error
     try:
         with written_together():
             for name, content in files.items():

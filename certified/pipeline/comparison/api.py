@@ -7,17 +7,21 @@ from fractions import Fraction
 from typing import Any
 
 from certified.claims.options import read_study
+from certified.claims.rules import RULES
 from certified.claims.rules.choice import case_of
+from certified.claims.rules.rule import Case
 from certified.claims.study import OVERALL, Study
+from certified.claims.version_1 import DIGITS
+from certified.core.exact.bound import bound_of
 from certified.core.exact.numbers import Number
 from certified.core.theorems.inputs import DEFAULT_DELTA
 from certified.data.partitions import table_of
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.comparison.result import Comparison
-from certified.pipeline.comparison.survey import survey
 from certified.pipeline.tables import TableVote, measure_table
 from certified.system.files import PathLike
+from certified.system.progress import track
 from certified.verifier import verify
 
 
@@ -84,3 +88,20 @@ def compare_certificate(
         )
     study = comparison_study(study.seen_by, study.delta if delta is None else delta, study.draws)
     return survey(case_of(study, sample, model.posterior, model.slack.exact, OVERALL, Fraction(1)))
+
+
+def survey(case: Case) -> Comparison:
+    """Try every rule on one case."""
+    bounds, witnesses, skipped = {}, {}, {}
+    with track("Evaluating bounds", len(RULES)) as advance:
+        for name, rule in RULES.items():
+            if refusal := rule.refusal(case):
+                skipped[name] = refusal.reason
+            else:
+                proof = rule.prove(case)
+                bounds[name], witnesses[name] = bound_of(proof.evaluate, DIGITS), proof.witness
+            advance(1)
+    ranked = dict(sorted(bounds.items(), key=lambda item: item[1].upper))
+    return Comparison(
+        ranked, witnesses, skipped, case.delta, case.summary.rows, case.summary.errors
+    )
