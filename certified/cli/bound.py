@@ -10,7 +10,7 @@ import typer
 
 from certified.claims.evaluation import complete, effort_of, evaluate
 from certified.claims.rules import CATALOGUE, find
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.core.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
 from certified.core.exact.numbers import entries_of
 from certified.core.exact.percentages import without_percent
@@ -18,33 +18,18 @@ from certified.core.exact.rounding import exact_text
 from certified.core.theorems.theorem import Theorem, Values
 from certified.system.signals import killed_by_ctrl_c
 
+_DIGITS = f"Significant digits: at most {MAX_DIGITS:,}, and fewer where counts are large."
+_MARGINS = "A file of every row's margin, in place of --margin-risk and --samples."
+_OPINION = "Evaluate it again in mpmath, by another method. Exits with 1 if they disagree."
+
 
 @killed_by_ctrl_c()
 def command(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A name from `certified list`.")],
-    digits: Annotated[
-        int,
-        typer.Option(
-            metavar="N",
-            help=f"Significant digits: at most {MAX_DIGITS:,}, and fewer where "
-            " large counts make them slow.",
-        ),
-    ] = DEFAULT_DIGITS,
+    name: Annotated[str, argument("NAME", "A name from `certified list`.")],
+    digits: Annotated[int, flag("N", _DIGITS)] = DEFAULT_DIGITS,
     as_json: Annotated[bool, json_flag("Print both ends of the enclosure as JSON.")] = False,
-    margins: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="A file of every row's margin, in place of --margin-risk and --samples.",
-        ),
-    ] = None,
-    second_opinion: Annotated[
-        bool,
-        typer.Option(
-            "--second-opinion",
-            help="Evaluate it again in mpmath, by another method. Exits with 1 if they disagree.",
-        ),
-    ] = False,
+    margins: Annotated[Path | None, flag("FILE", _MARGINS)] = None,
+    second_opinion: Annotated[bool, flag("", _OPINION, "--second-opinion")] = False,
     **inputs: Any,
 ) -> None:
     """Evaluate one bound from a few numbers, rounded toward its safe side.
@@ -60,7 +45,7 @@ def command(
         else:
             inputs[item.keyword] = without_percent(text, item.name)
     if margins is not None:
-        from certified.data.readers import read_vector
+        from certified.data.readers.vectors import read_vector
 
         inputs["margins"] = read_vector(margins, "margins", None)
     values = _for_second_opinion(theorem, inputs, digits) if second_opinion else None
@@ -118,11 +103,11 @@ def _with_input_options() -> inspect.Signature:
             default=None,
             annotation=Annotated[
                 str | None,
-                typer.Option(
+                flag(
+                    f"{item.symbol},{item.symbol},…" if item.many else item.symbol,
+                    f"{item.meaning}; {'each ' * item.many}{item.domain}",
                     f"--{item.name}",
-                    metavar=f"{item.symbol},{item.symbol},…" if item.many else item.symbol,
-                    help=f"{item.meaning}; {'each ' * item.many}{item.domain}",
-                    rich_help_panel="Inputs",
+                    panel="Inputs",
                 ),
             ],
         )

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ import typer
 from certified.claims.options import Everything, read_study
 from certified.claims.study import Study
 from certified.claims.wording import reweighting_sentence, voters_sentence
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag, output_flag
 from certified.cli.flags import AllowPickle, Attach, Labels, Reading, Voting, with_groups
 from certified.cli.sources import (
     measure,
@@ -22,7 +21,7 @@ from certified.cli.sources import (
     study_saved_model,
     tallies_of,
 )
-from certified.data.readers import write_weights
+from certified.data.readers.writing import write_weights
 from certified.errors import InputError
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
@@ -42,24 +41,21 @@ _WHERE = (
 )
 _REPORT = "Also write the report, as one HTML page."
 _JSON = "Print the certificate in place of its summary."
-_output = partial(typer.Option, rich_help_panel="Output")
 
 
 @with_groups
 def command(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE", help=_FILES)],
+    paths: Annotated[list[Path], argument("FILE", _FILES)],
     options: Everything,
     voting: Voting,
     reading: Reading,
     labels: Labels = None,
     attach: Attach = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help=_MODEL, rich_help_panel="A saved model")
-    ] = None,
+    model: Annotated[Path | None, flag("FILE", _MODEL, panel="A saved model")] = None,
     allow_pickle: AllowPickle = False,
-    output: Annotated[Path | None, _output("--output", "-o", metavar="CERT", help=_WHERE)] = None,
-    report: Annotated[Path | None, _output(metavar="FILE.html", help=_REPORT)] = None,
-    as_json: Annotated[bool, json_flag(_JSON, rich_help_panel="Output")] = False,
+    output: Annotated[Path | None, output_flag("CERT", _WHERE, "Output")] = None,
+    report: Annotated[Path | None, flag("FILE.html", _REPORT, panel="Output")] = None,
+    as_json: Annotated[bool, json_flag(_JSON, "Output")] = False,
 ) -> None:
     """Certify a study's claims, or the true error of a vote: print them and write the certificate.
 

@@ -5,48 +5,37 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from certified.claims.options import Declaration
 from certified.claims.rules.choice import rule_for
 from certified.claims.version_1 import FORMAT
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.flags import Reading, Voting, with_groups
 from certified.cli.sources import are_summaries, measure
 from certified.core.exact.percentages import without_percent
-from certified.pipeline.comparison.api import compare_certificate, comparison_study, refuse_fixed
+from certified.pipeline.comparison.api import (
+    compare_certificate,
+    comparison_study,
+    refuse_fixed,
+    survey,
+)
 from certified.pipeline.comparison.plot import plot_format
 from certified.pipeline.comparison.result import caveats
-from certified.pipeline.comparison.survey import survey
 from certified.system.files import check_output
+
+_PATHS = "A table of votes, the summaries of its shards, or a certificate."
+_DELTA = "The probability that each bound fails. Default: 0.05, or the certificate's."
 
 
 @with_groups
 def command(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="FILE",
-            help="A table of votes, the summaries of its shards, or a certificate.",
-        ),
-    ],
+    paths: Annotated[list[Path], argument("FILE", _PATHS)],
     declared: Declaration,
     voting: Voting,
     reading: Reading,
-    delta: Annotated[
-        str | None,
-        typer.Option(
-            metavar="δ",
-            help="The probability that each bound fails. Default: 0.05, or the certificate's.",
-        ),
-    ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also draw the bounds, as PNG, SVG or PDF.")
-    ] = None,
+    delta: Annotated[str | None, flag("δ", _DELTA)] = None,
+    plot: Annotated[Path | None, flag("FILE", "Also draw the bounds, as PNG, SVG or PDF.")] = None,
     as_json: Annotated[bool, json_flag("Print a list of theorems and their upper bounds.")] = False,
-    draws: Annotated[
-        int | None, typer.Option(metavar="N", help="For averaging-fixed: the N chosen in advance.")
-    ] = None,
+    draws: Annotated[int | None, flag("N", "For averaging-fixed: the N chosen in advance.")] = None,
 ) -> None:
     """Show every bound that applies to a vote, and why each of the others does not.
 

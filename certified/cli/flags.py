@@ -8,52 +8,43 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints, is_typeddict
 
-import typer
-
+from certified.cli.declaring import flag
+from certified.core.exact.numbers import shown
 from certified.core.exact.percentages import without_percent
-from certified.data.readers import ReadOptions
+from certified.data.readers.options import ReadOptions
 from certified.errors import InputError
 
-
-def _flag(panel: str, metavar: str, help: str, *names: str, **details: Any) -> Any:
-    return typer.Option(
-        *names, metavar=metavar or None, help=help, rich_help_panel=panel, **details
-    )
-
-
-_reading, _vote = partial(_flag, "Reading files"), partial(_flag, "The vote")
+_reading, _vote = partial(flag, panel="Reading files"), partial(flag, panel="The vote")
 Text = str | None
 
-Sheet = Annotated[
-    Text, _reading("NAME", "The sheet to read, if several in the workbook hold a table.")
-]
-Encoding = Annotated[
-    Text, _reading("NAME", "The encoding of text that is not UTF-8, UTF-16 or Windows-1252.")
-]
-DecimalMark = Annotated[
-    Text, _reading("point|comma", "The decimal mark, if a number such as 1,234 leaves it open.")
-]
+_SHEET = "The sheet to read, if several in the workbook hold a table."
+_ENCODING = "The encoding of text that is not UTF-8, UTF-16 or Windows-1252."
+_DECIMAL = "The decimal mark, if a number such as 1,234 leaves it open."
 _PICKLE = "Load a pickle or joblib model, which runs its code."
-AllowPickle = Annotated[bool, _flag("A saved model", "", _PICKLE, "--allow-pickle")]
+AllowPickle = Annotated[bool, flag("", _PICKLE, "--allow-pickle", panel="A saved model")]
 
 _LABEL = "The column of true classes. Default: label."
 _LABELS = "The labels, if they are in a file of their own. It is joined on --id, or by position."
-Labels = Annotated[Path | None, _flag("A study", "FILE", _LABELS, "--labels")]
+Labels = Annotated[Path | None, flag("FILE", _LABELS, "--labels", panel="A study")]
 _ATTACH = "A file whose digest the certificate holds, such as the model's. May be repeated."
-Attach = Annotated[list[Path] | None, _flag("A study", "FILE", _ATTACH, "--attach")]
+Attach = Annotated[list[Path] | None, flag("FILE", _ATTACH, "--attach", panel="A study")]
 
 _IGNORE = "Leave out a column, such as an id, which is still checked for repeats. May be repeated."
 _KEEP = "Use a column although it looks like an id or repeats a name. May be repeated."
 
 
 @dataclass(frozen=True)
-class Reading:
+class Decoding:
+    sheet: Annotated[Text, _reading("NAME", _SHEET)] = None
+    encoding: Annotated[Text, _reading("NAME", _ENCODING)] = None
+    decimal: Annotated[Text, _reading("point|comma", _DECIMAL)] = None
+
+
+@dataclass(frozen=True)
+class Reading(Decoding):
     label: Annotated[Text, _reading("COLUMN", _LABEL, "--label")] = None
     ignore: Annotated[list[str] | None, _reading("COLUMN", _IGNORE)] = None
     keep: Annotated[list[str] | None, _reading("COLUMN", _KEEP)] = None
-    sheet: Sheet = None
-    encoding: Encoding = None
-    decimal: DecimalMark = None
 
     def options(self, real: bool = False) -> ReadOptions:
         label = "label" if self.label is None else self.label
@@ -90,6 +81,34 @@ class Voting:
             return next(csv.reader([self.classes], skipinitialspace=True), [])
         except csv.Error as error:
             raise InputError(f"--classes is not a list of names: {error}") from None
+
+
+Where = Annotated[
+    list[str] | None,
+    flag("INPUT=RANGE", "Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated."),
+]
+
+
+def read_where(settings: list[str] | None) -> dict[str, object]:
+    """From texts such as `delta=5%`, `samples=2..1e6` and `risk=..0.5`."""
+    where: dict[str, object] = {}
+    for name, limits in read_pairs(settings, "--where", "delta=0.05 or samples=2..1e6").items():
+        ends = tuple(without_percent(end or None, name) for end in limits.split("..", 1))
+        where[name] = ends if len(ends) == 2 else ends[0]
+    return where
+
+
+def read_pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for setting in settings or []:
+        name, _, value = (part.strip() for part in setting.partition("="))
+        name = name.replace("_", "-").rstrip("-")
+        if not (name and value):
+            raise InputError(f"{flag} takes a setting such as {example}, not {shown(setting)}")
+        if name in pairs:
+            raise InputError(f"{flag} names {name} twice")
+        pairs[name] = value
+    return pairs
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -134,9 +153,14 @@ def _members(group: Any) -> list[inspect.Parameter]:
 
 
 def _annotation(name: str, option: Any) -> Any:
-    flag, default = option.flag or f"--{name.replace('_', '-')}", option.default or False
-    exact = (lambda text: without_percent(text, flag)) if name == "delta" else None
-    details = _flag(
-        option.panel, option.metavar, option.help, flag, callback=exact, show_default=default
+    spelled, default = option.flag or f"--{name.replace('_', '-')}", option.default or False
+    exact = (lambda text: without_percent(text, spelled)) if name == "delta" else None
+    details = flag(
+        option.metavar,
+        option.help,
+        spelled,
+        panel=option.panel,
+        callback=exact,
+        show_default=default,
     )
     return Annotated[option.kind | None, details]

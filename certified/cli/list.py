@@ -5,7 +5,7 @@ import textwrap
 from typing import Annotated
 
 from certified.claims.rules import CATALOGUE, RULES
-from certified.cli.console import json_flag
+from certified.cli.declaring import json_flag
 from certified.core.theorems.theorem import Theorem
 
 
@@ -32,16 +32,8 @@ def describe(theorem: Theorem) -> str:
         "bounds": theorem.bounds,
         "source": theorem.source,
     }
-    lines = (
-        textwrap.fill(
-            text,
-            100,
-            initial_indent=f"  {label:9}",
-            subsequent_indent=" " * 11,
-            break_on_hyphens=False,
-        )
-        for label, text in rows.items()
-    )
+    wrapper = textwrap.TextWrapper(100, subsequent_indent=" " * 11, break_on_hyphens=False)
+    lines = (wrapper.fill(f"  {label:9}{text}") for label, text in rows.items())
     return "\n".join([theorem.name, *lines])
 
 

@@ -8,7 +8,7 @@ import typer
 
 from certified.claims.options import Summarising, read_questions
 from certified.claims.planning import Plan, plan
-from certified.cli.console import json_flag
+from certified.cli.declaring import flag, json_flag
 from certified.cli.flags import with_groups
 from certified.core.exact.numbers import shown, to_integer
 from certified.core.exact.percentages import without_percent
@@ -29,7 +29,7 @@ _GROUPS = "How many groups a claim has, if it does not list them. NAME may be it
 _SD = "The standard deviation of a row's or a unit's value. Default: the worst case."
 _DISAGREEMENT = "With versus: how often the two models differ. Default: the worst case."
 
-_rows = partial(typer.Option, rich_help_panel="What a study's rows are like")
+_rows = partial(flag, panel="What a study's rows are like")
 _Pairs = list[str] | None
 
 
@@ -37,18 +37,16 @@ _Pairs = list[str] | None
 @with_groups
 def command(
     options: Summarising,
-    target: Annotated[str | None, typer.Option(metavar="B", help=_TARGET)] = None,
-    expected: Annotated[_Pairs, typer.Option(metavar="[NAME=]RATE", help=_EXPECTED)] = None,
-    power: Annotated[str | None, typer.Option(metavar="P", help=_POWER)] = None,
-    samples: Annotated[
-        str | None, typer.Option("--samples", "--rows", metavar="m", help=_SAMPLES)
-    ] = None,
-    prevalence: Annotated[str | None, _rows(metavar="SHARE", help=_PREVALENCE)] = None,
-    fraction: Annotated[_Pairs, _rows(metavar="NAME=SHARE", help=_FRACTION)] = None,
-    groups: Annotated[_Pairs, _rows(metavar="NAME=COUNT", help=_GROUPS)] = None,
-    classes: Annotated[str | None, _rows(metavar="COUNT", help="How many classes.")] = None,
-    sd: Annotated[_Pairs, _rows(metavar="NAME=SD", help=_SD)] = None,
-    disagreement: Annotated[_Pairs, _rows(metavar="NAME=RATE", help=_DISAGREEMENT)] = None,
+    target: Annotated[str | None, flag("B", _TARGET)] = None,
+    expected: Annotated[_Pairs, flag("[NAME=]RATE", _EXPECTED)] = None,
+    power: Annotated[str | None, flag("P", _POWER)] = None,
+    samples: Annotated[str | None, flag("m", _SAMPLES, "--samples", "--rows")] = None,
+    prevalence: Annotated[str | None, _rows("SHARE", _PREVALENCE)] = None,
+    fraction: Annotated[_Pairs, _rows("NAME=SHARE", _FRACTION)] = None,
+    groups: Annotated[_Pairs, _rows("NAME=COUNT", _GROUPS)] = None,
+    classes: Annotated[str | None, _rows("COUNT", "How many classes.")] = None,
+    sd: Annotated[_Pairs, _rows("NAME=SD", _SD)] = None,
+    disagreement: Annotated[_Pairs, _rows("NAME=RATE", _DISAGREEMENT)] = None,
     as_json: Annotated[bool, json_flag("Print JSON.")] = False,
 ) -> None:
     """Find how many hold-out rows a study's goals need, or one claim on overall error.

@@ -6,24 +6,18 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.errors import InputError
 from certified.lemmas.lemma import Report
 from certified.lemmas.scripts import load, shipped_scripts
 
+_NAMES = "Lemmas to check, with every step shown. Without a name, all are checked."
+_LIST_ONLY = "Show each lemma's name and source, and check nothing."
+
 
 def command(
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="NAME",
-            help="Lemmas to check, with every step shown. Without a name, all are checked.",
-            show_default=False,
-        ),
-    ] = None,
-    list_only: Annotated[
-        bool, typer.Option("--list", help="Show each lemma's name and source, and check nothing.")
-    ] = False,
+    names: Annotated[list[str] | None, argument("NAME", _NAMES)] = None,
+    list_only: Annotated[bool, flag("", _LIST_ONLY, "--list")] = False,
     as_json: Annotated[bool, json_flag("Print a JSON list.")] = False,
 ) -> None:
     """Check the lemmas symbolically, and say how far each is checked and what it assumes.

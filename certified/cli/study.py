@@ -4,19 +4,17 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from certified.claims.options import Naming, read_questions
 from certified.claims.shares import claim_delta, rule_of
 from certified.claims.study_wording import study_text
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, json_flag
 from certified.cli.flags import with_groups
 from certified.core.exact.rounding import exact_text
 
 
 @with_groups
 def command(
-    path: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The study.")],
+    path: Annotated[Path, argument("FILE.toml", "The study.")],
     columns: Naming,
     as_json: Annotated[bool, json_flag("Print JSON, with the study in its normal form.")] = False,
 ) -> None:

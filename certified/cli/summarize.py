@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from certified.claims.options import Summarising
+from certified.cli.declaring import argument, output_flag
 from certified.cli.flags import Labels, Reading, Voting, with_groups
 from certified.cli.sources import are_summaries, study_for, table_vote, tallies_of
 from certified.data.readers.source import is_standard_input
@@ -18,11 +17,7 @@ from certified.system.files import check_output
 @with_groups
 def command(
     path: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE",
-            help="Some rows of a table of votes, or of a study; - is standard input.",
-        ),
+        Path, argument("FILE", "Some rows of a table of votes, or of a study; - is standard input.")
     ],
     options: Summarising,
     voting: Voting,
@@ -30,11 +25,8 @@ def command(
     labels: Labels = None,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="PART",
-            help="Where to write the summary. Default: FILE.summary.json in this folder.",
+        output_flag(
+            "PART", "Where to write the summary. Default: FILE.summary.json in this folder."
         ),
     ] = None,
 ) -> None:

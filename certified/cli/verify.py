@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from certified.cli.console import json_flag
+from certified.cli.declaring import argument, flag, json_flag
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
 from certified.errors import InputError
@@ -14,23 +14,16 @@ from certified.system.files import check_output, write_atomically
 from certified.verifier import read_certificate
 from certified.verifier.bundle import bundle
 
+_COPY = "Write the verifier as one file that runs on a bare Python, and check nothing."
+
 
 @with_groups
 def command(
     given: Inspection,
     reading: Reading,
-    certificate: Annotated[
-        Path | None, typer.Argument(metavar="CERT", help="The certificate.", show_default=False)
-    ] = None,
+    certificate: Annotated[Path | None, argument("CERT", "The certificate.")] = None,
     as_json: Annotated[bool, json_flag("Print the verdict as JSON.")] = False,
-    copy: Annotated[
-        Path | None,
-        typer.Option(
-            "--standalone",
-            metavar="FILE.py",
-            help="Write the verifier as one file that runs on a bare Python, and check nothing.",
-        ),
-    ] = None,
+    copy: Annotated[Path | None, flag("FILE.py", _COPY, "--standalone")] = None,
 ) -> None:
     """Check a certificate with the independent verifier.
 

@@ -17,8 +17,9 @@ from certified.data.columns.frames import column_rows, named_columns
 from certified.data.columns.rows import Rows as NamedRows
 from certified.data.evidence.dependence import warn_of_dependence
 from certified.data.evidence.table import as_array, check_same_order
-from certified.data.readers import ReadOptions, read_frame
+from certified.data.readers.frames import read_frame
 from certified.data.readers.names import find_name
+from certified.data.readers.options import ReadOptions
 from certified.data.readers.tables import table_source
 from certified.errors import InputError
 from certified.models.adapters.fitted import Fitted, check_columns, check_row_by_row, fitted
