@@ -136,11 +136,20 @@ def constant_sentence(labels: Mapping[str, int], error: Fraction) -> str | None:
     )
 
 
+def baseline(certificate: Contents) -> str | None:
+    sample = certificate.sample
+    labels = sample.labels or {group.label or "": group.rows for group in sample.groups}
+    # Margins alone come with one made-up class.
+    return constant_sentence(labels, certificate.upper.exact) if len(labels) > 1 else None
+
+
 def summary_text(certificate: Contents) -> str:
     lines = [claim_sentence(certificate)]
     if tips := advice(certificate):
         lines += ["That is vacuous: it holds for every classifier. What would help:"]
         lines += bullets(tips)
+    if warning := baseline(certificate):
+        lines += [wrapped(f"Note that {warning}.")]
     if certificate.labels:
         lines += ["At the same time, among the rows of each class:"]
         lines += bullets(

@@ -11,7 +11,7 @@ import typer
 
 from certified.claims.options import Everything, read_study
 from certified.claims.study import Study
-from certified.claims.wording import reweighting_sentence, voters_sentence
+from certified.claims.wording import baseline, reweighting_sentence, voters_sentence
 from certified.cli.declaring import argument, flag, json_flag, output_flag
 from certified.cli.flags import AllowPickle, Attach, Labels, Reading, Voting, with_groups
 from certified.cli.sources import (
@@ -107,6 +107,8 @@ def command(
             write_report(certificate, verify(certificate), report, output)
     print(certificate.to_json() if as_json else f"{certificate}\n\n", end="", flush=True)
     prose = sys.stderr if as_json else sys.stdout
+    if as_json and not asked and (warning := baseline(certificate)):
+        remarks.append(f"Note that {warning}.")
     for remark in remarks:
         print(remark, end="\n\n", file=prose)
     written = {"the certificate": output, "the weights to deploy": fitted, "the report": report}

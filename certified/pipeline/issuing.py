@@ -1,12 +1,11 @@
 """The one way from a measurement to a certificate, which ends at the independent verifier."""
 
-import logging
+from dataclasses import replace
 
 from certified.claims import formats
 from certified.claims.contents import Contents, Spelled
 from certified.claims.rules.choice import facts_of, rule_for
 from certified.claims.study import Claim, Study
-from certified.claims.wording import constant_sentence
 from certified.core.posterior import Posterior
 from certified.data.evidence.capacity import check_size
 from certified.errors import InputError, InternalError
@@ -33,11 +32,9 @@ def issue(measured: Measurement, study: Study) -> Certificate:
             bounds[event.claim] = event.bound
     model = measured.stated_model(study)
     certificate = verified(Contents(study, rule.name, model, sample, events, bounds))
-    # Version 1 need not keep the rows of each class, so this is said now or never.
+    # Version 1 stores the rows of each class only with per_class, but a new certificate knows them.
     labels = {group.label or "": group.rows for group in measured.sample.groups}
-    if len(labels) > 1 and (warning := constant_sentence(labels, certificate.upper.exact)):
-        logging.getLogger("certified").warning("%s", warning)
-    return certificate
+    return replace(certificate, sample=replace(certificate.sample, labels=labels))
 
 
 def verified(contents: Contents) -> Certificate:
