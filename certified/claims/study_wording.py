@@ -15,6 +15,7 @@ from certified.core.exact.rounding import Side, exact_text, to_percent, to_text
 from certified.core.statistics import Count, Ranks, Statistic
 
 _DIGITS = 4
+_MOST_DIGITS = 20
 _RELATIONS = {"lower": "at least", "upper": "at most"}
 
 
@@ -152,6 +153,40 @@ def baseline(certificate: Contents, finding: Finding) -> str | None:
     if question.metric == "accuracy" and "lower" in ends:
         return constant_sentence(certificate.sample.labels, 1 - ends["lower"])
     return None
+
+
+def outcome(certificate: Contents) -> list[str]:
+    """The headline and any cautions, with the worst news first."""
+    claims = certificate.claims
+    vacuous = sum(map(is_vacuous, claims))
+    matched = sum(baseline(certificate, finding) is not None for finding in claims)
+    cautions = [
+        f"Caution: {news.format('a claim' if count == 1 else f'{count:,} claims')}."
+        for count, news in (
+            (vacuous, "{} would hold for every model"),
+            (matched, "a constant prediction would match {}"),
+        )
+        if count
+    ]
+    result = headline(certificate)
+    return [*cautions, result] if certificate.met else [result, *cautions]
+
+
+def caution(certificate: Contents, finding: Finding) -> str | None:
+    """Why a finding says less than it seems to, if it does."""
+    if is_vacuous(finding):
+        return "that is vacuous: it holds for every model"
+    return baseline(certificate, finding)
+
+
+def one_side(finding: Finding, side: Side) -> str:
+    """With more digits where four would make a goal that is met look missed."""
+    question, end = cast(Question, finding.quantity), finding.ends[side]
+    aim, digits, sign = question.goals.get(side), _DIGITS, 1 if side == "lower" else -1
+    if aim is not None and sign * end >= sign * aim:
+        while digits < _MOST_DIGITS and sign * Fraction(to_text(end, digits, side)) < sign * aim:
+            digits += 1
+    return f"{_RELATIONS[side]} {number(question, end, side, digits)}"
 
 
 def decisions(certificate: Contents) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from certified.claims import study_wording
 from certified.claims.formats import decode
 from certified.cli.flags import Reading, with_groups
 from certified.cli.judging import Inspection, judge
@@ -37,8 +38,12 @@ def command(
     output = output or Path(f"{certificate.stem}.html")
     check_output(output, certificate, given.model, *given.evidence or ())
     verdict = judge(document, given, reading.options())
-    write_report(decode(document), verdict, output, certificate)
+    # A study that is not valid may be too damaged to decode.
+    contents = decode(document) if verdict.valid or document["version"] == 1 else None
+    write_report(contents, verdict, output, certificate)
     print(f"Wrote {output}. The verdict is {verdict.status}.")
+    if contents and contents.study.questions:
+        print(*study_wording.outcome(contents))
     if not verdict.valid:
         print(f"{verdict.status}: {verdict.reason}", file=sys.stderr)
         raise typer.Exit(1)

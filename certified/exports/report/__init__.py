@@ -11,9 +11,15 @@ __all__ = ["notebook_html", "write_report"]
 
 
 def write_report(
-    certificate: Contents, verdict: Verdict, path: PathLike, name: PathLike = "certificate.json"
+    certificate: Contents | None,
+    verdict: Verdict,
+    path: PathLike,
+    name: PathLike = "certificate.json",
 ) -> None:
-    """Write one self-contained HTML page. `name` is the certificate's file, for the commands."""
+    """Write one self-contained HTML page. `name` is the certificate's file, for the commands.
+
+    A study that is not valid needs no `certificate`, since its page quotes nothing from it.
+    """
     write_atomically(path, render("page.html", certificate, verdict, Path(name).name))
 
 

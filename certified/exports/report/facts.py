@@ -1,13 +1,18 @@
 """The rows of the page's tables. Only `digests`, `commands` and `witness` take any certificate."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from certified.claims import wording
-from certified.claims.contents import Contents, Event
+from certified.claims.contents import Contents, Event, Model
 from certified.claims.rules import RULES, hold_out
 from certified.core.exact.rounding import to_text
+
+WITH_MODEL = (
+    "Also recompute the evidence from the saved model and its labelled rows.",
+    "--model MODEL --evidence DATA",
+)
 
 _MOST_NAMES = 12
 
@@ -75,18 +80,32 @@ def witness(event: Event) -> list[str]:
 
 
 def digests(certificate: Contents) -> Iterator[tuple[str, str | None]]:
-    model, shards = certificate.model, certificate.sample.digests
+    model = certificate.model
     yield "Posterior" if model.kl else "Weights and prior", model.digest
-    if model.source and model.source.file:
-        yield "Saved model, its bytes", model.source.file
-    if model.source and model.source.digest:
-        yield "Model, its content", model.source.digest
+    yield from model_digests(model)
+    shards = certificate.sample.digests
     for number, digest in enumerate(shards, 1):
         yield f"Evidence, shard {number}" if len(shards) > 1 else "Evidence", digest
 
 
+def model_digests(model: Model) -> Iterator[tuple[str, str]]:
+    if model.source and model.source.file:
+        yield "Saved model, its bytes", model.source.file
+    if model.source and model.source.digest:
+        yield "Model, its content", model.source.digest
+
+
 def commands(certificate: Contents, file_name: str) -> Iterator[tuple[str, list[str]]]:
     """What each check is for, and its lines."""
+    if certificate.model.source:
+        return checks(file_name, [WITH_MODEL])
+    shards = len(certificate.sample.digests)
+    tables = "--evidence SHARD1 --evidence SHARD2 …" if shards > 1 else "--evidence TABLE"
+    return checks(file_name, [("Also recompute the summary from the table of votes.", tables)])
+
+
+def checks(file_name: str, deeper: Iterable[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
+    """The checks of any certificate, around the `deeper` ones: each a purpose and its flags."""
     safe_name = f"./{file_name}" if file_name.startswith("-") else file_name
     file = shlex.quote(safe_name) if safe_name.isprintable() else "CERTIFICATE"
     check = f"certified verify {file}"
@@ -94,13 +113,8 @@ def commands(certificate: Contents, file_name: str) -> Iterator[tuple[str, list[
         "Redo the arithmetic. The digest that it prints must be the one above.",
         [f"{check} --json"],
     )
-    if certificate.model.source:
-        purpose = "Also recompute the evidence from the saved model and its labelled rows."
-        yield purpose, [f"{check} --model MODEL --evidence DATA"]
-    else:
-        shards = len(certificate.sample.digests)
-        tables = "--evidence SHARD1 --evidence SHARD2 …" if shards > 1 else "--evidence TABLE"
-        yield "Also recompute the summary from the table of votes.", [f"{check} {tables}"]
+    for purpose, flags in deeper:
+        yield purpose, [f"{check} {flags}"]
     yield (
         "Or take the verifier as one file that you can read, and run it on a bare Python.",
         ["certified verify --standalone verify.py", f"python -I -S verify.py {file}"],

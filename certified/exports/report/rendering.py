@@ -6,18 +6,23 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from certified.claims import wording
+from certified.claims import study_wording, wording
 from certified.claims.contents import Contents
 from certified.core.exact.defaults import own_arithmetic
 from certified.core.exact.rounding import exact_text
-from certified.exports.report import charts, facts, gap
+from certified.exports.report import charts, facts, gap, study
 from certified.verifier import Verdict
 
 
 @own_arithmetic
-def render(template: str, certificate: Contents, verdict: Verdict, file_name: str = "") -> str:
+def render(
+    template: str, certificate: Contents | None, verdict: Verdict, file_name: str = ""
+) -> str:
     """Unless it is valid, the templates quote the certificate and work nothing out of it."""
     helpers = {"wording": wording, "charts": charts, "facts": facts, "gap": gap}
+    if certificate is None or certificate.study.questions:
+        template = f"study/{template}"
+        helpers |= {"wording": study_wording, "study": study}
     page = _environment().get_template(template)
     return page.render(helpers, certificate=certificate, verdict=verdict, file_name=file_name)
 
