@@ -79,3 +79,5 @@ def command(
     else:
         write_atomically(output, text)
         print(f"Wrote {output}.")
+    if not verdict.met:
+        print("warning: the study does not meet every goal, as the export says.", file=sys.stderr)

@@ -4,22 +4,31 @@ import hashlib
 import math
 import os
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
-from certified.claims import wording
-from certified.claims.contents import Contents
+from certified.claims import study_wording, wording
+from certified.claims.contents import Contents, Finding
+from certified.claims.formats import decode
+from certified.claims.questions.metrics import metric_of
+from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
+from certified.claims.shares import rule_of
 from certified.claims.study import TRUE_ERROR, Claim
-from certified.claims.version_1 import Json, decode
-from certified.core.exact.rounding import exact_text, to_float, to_percent
+from certified.claims.version_1 import Json
+from certified.core.exact.rounding import Side, exact_text, to_float, to_percent
 from certified.errors import InputError
 from certified.system.files import PathLike
 from certified.verifier import Verdict
 
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
-PREDICATE_TYPE = "urn:certified-bounds:certificate:v1"
+# By the certificate's version. A UUID needs no registered namespace.
+PREDICATE_TYPES = {
+    1: "urn:certified-bounds:certificate:v1",
+    2: "urn:uuid:61cf5d12-bc84-4951-b45a-74157be2b92a",
+}
 DEFAULT_TASK = "tabular-classification"
 
 
@@ -28,14 +37,15 @@ def in_toto_statement(
 ) -> Json:
     """The certificate as the predicate of a Statement about files.
 
-    These are `subjects`, the saved model if the claim is about its own predictions, and the
-    certificate's `own_file`, as a path or as its content.
+    These are `subjects`, the saved model if the claim is about its own predictions, a study's
+    attachments, and the certificate's `own_file`, as a path or as its content.
     """
     if isinstance(subjects, str | os.PathLike):
         subjects = [subjects]
     require_valid(verdict)
     named = [_named_digest(path) for path in subjects]
-    source = decode(document).model.source
+    certificate = decode(document)
+    source = certificate.model.source
     if source and source.file and not source.new_weights:
         named.append(("model", source.file))
     elif source and any(digest == source.file for _, digest in named):
@@ -43,6 +53,7 @@ def in_toto_statement(
             "the saved model cannot be a subject: the claim is about its members under new "
             "weights, and not about its own predictions"
         )
+    named += [(wording.printable(name), digest) for name, digest in certificate.attachments]
     if isinstance(own_file, bytes):
         named.append(("certificate", hashlib.sha256(own_file).hexdigest()))
     else:
@@ -50,7 +61,7 @@ def in_toto_statement(
     return {
         "_type": STATEMENT_TYPE,
         "subject": list(_descriptors(named)),
-        "predicateType": PREDICATE_TYPE,
+        "predicateType": PREDICATE_TYPES[document["version"]],
         "predicate": document,
     }
 
@@ -70,7 +81,10 @@ def model_index(
         if not isinstance(text, str) or not text.strip() or not text.isprintable():
             raise InputError(f"{what} must be one line of text, not {text!r}")
     require_valid(verdict)
-    metrics = [_metric(certificate, claim, verdict.digest) for claim in certificate.bounds]
+    if certificate.study.questions:
+        metrics = list(_study_metrics(certificate, verdict.digest))
+    else:
+        metrics = [_metric(certificate, claim, verdict.digest) for claim in certificate.bounds]
     result = {"task": {"type": task}, "dataset": data, "metrics": metrics}
     return _yaml({"model-index": [{"name": name, "results": [result]}]})
 
@@ -123,6 +137,54 @@ def _metric(certificate: Contents, claim: Claim, digest: str) -> Json:
             "certificate": digest,
         },
     }
+
+
+def _study_metrics(certificate: Contents, digest: str) -> Iterator[Json]:
+    study, chosen, met = certificate.study, certificate.chosen, certificate.met
+    whole = {"study_met": met} if any(question.goals for question in study.questions) else {}
+    digests = {"study": study.digest, "certificate": digest}
+    for finding in certificate.claims:
+        question = cast(Question, finding.quantity)
+        metric = metric_of(question, study.columns.unit)
+        cut = metric.output == "prediction" and isinstance(chosen, Fraction)
+        positive = study.columns.positive or DEFAULT_POSITIVE
+        args = {
+            "delta": exact_text(study.delta),
+            "control": study.control,
+            "theorem": rule_of(study, question),
+            "seen_by": study.seen_by,
+            "positive": positive if metric.needs_positive or cut else None,
+            "threshold": exact_text(cast(Fraction, chosen)) if cut else None,
+            "prediction": chosen if study.candidates and isinstance(chosen, str) else None,
+            "goal": study_wording.goal(question) or None,
+            "met": finding.met,
+        }
+        # A gap or a difference must not be listed with the metric itself.
+        kind = question.metric + "_difference" * bool(question.versus) + "_gap" * bool(question.gap)
+        for side in question.sides:
+            yield {
+                "type": f"{kind.replace('-', '_')}_{side}_bound",
+                "name": _whole_claim(certificate, finding, side, met),
+                **({} if finding.group is None else {"config": wording.printable(finding.group)}),
+                "value": to_float(finding.ends[side], side),
+                "args": {key: x for key, x in args.items() if x is not None} | whole | digests,
+            }
+
+
+def _whole_claim(certificate: Contents, finding: Finding, side: Side, study_met: bool) -> str:
+    """A viewer may show one entry alone, and without its `args`."""
+    study, together = certificate.study, certificate.study.control == "all-bounds"
+    claim = f"{study_wording.title(study, finding)}: {study_wording.one_side(finding, side)}"
+    parts = [claim + f", with probability at least {wording.confidence(study.delta)}" * together]
+    if finding.met is not None:
+        goal = study_wording.goal(cast(Question, finding.quantity))
+        parts.append(f"the goal is {goal}: {'PASS' if finding.met else 'FAIL'}")
+    parts += filter(None, [study_wording.caution(certificate, finding)])
+    if not study_met:
+        parts.append("the study failed" + ("" if together else ", and certifies no goal"))
+    if not together:
+        parts.append("this bound only decides its goal, and is not claimed together with others")
+    return "; ".join(parts)
 
 
 class _Dumper(yaml.SafeDumper):
