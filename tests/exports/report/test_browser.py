@@ -15,6 +15,7 @@ from tests.exports.report.examples import (
     voted,
     write_report,
 )
+from tests.exports.report.studies import study
 
 A4_TEXT_WIDTH = 657  # 174 mm, in CSS pixels
 
@@ -71,13 +72,21 @@ def test_the_page_fetches_nothing_and_markup_stays_text(tab, tmp_path):
     assert tab.locator("#classes bdi").all_inner_texts() == sorted(MARKUP)
 
 
+def test_a_study_fetches_nothing_and_its_markup_stays_text(tab, tmp_path):
+    write_report(study("markup"), path := tmp_path / "page.html")
+    assert visit(tab, path) == []
+    assert tab.locator("script, img, [src], [href]:not([href='data:,'])").count() == 0
+    assert tab.locator("#claims .group > bdi").all_inner_texts() == sorted(MARKUP)
+
+
 @pytest.mark.parametrize(("media", "width"), [("screen", 375), ("print", A4_TEXT_WIDTH)])
 def test_nothing_runs_off_a_phone_or_a_sheet(media, width, tab, tmp_path):
     tab.emulate_media(media=media)
     tab.set_viewport_size({"width": width, "height": 600})
     long_names = voted(classes=("long" * 60, "short"), method="averaging-binomial", per_class=True)
     long_number = restated("sharp", delta="0." + "1" * 300)
-    for certificate in (long_names(), long_number, example("out-of-bag")):
+    studies = map(study, ("long", "groups", "no-goal", "vacuous", "all-goals-failed"))
+    for certificate in (long_names(), long_number, example("out-of-bag"), *studies):
         write_report(certificate, tmp_path / "page.html")
         assert visit(tab, tmp_path / "page.html") == []
         assert tab.evaluate("document.documentElement.scrollWidth") == width
