@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import cast
 
 from certified.claims.contents import Contents, Event, Finding, Scope
-from certified.claims.questions.metrics import metric_of
+from certified.claims.questions.metrics import NEGATIVES, POSITIVES, metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
 from certified.claims.shares import claim_delta, events_of, rule_of, share_of, value_of, widest_gap
 from certified.claims.study import Study
@@ -30,7 +30,7 @@ def quantity(study: Study, question: Question, group: str | None = None) -> str:
     metric, unit = metric_of(question, study.columns.unit), study.columns.unit
     words = metric.words + (f" of {printable(question.column)}" if question.column else "")
     if question.prevalence:
-        words += f" at a prevalence of {to_percent(question.prevalence, 100, 'lower')}"
+        words += f" at a prevalence of {to_percent(question.prevalence, _MOST_DIGITS, 'lower')}"
     if question.versus:
         words += f", less that of {printable(question.versus)}"
     if question.gap:
@@ -52,16 +52,14 @@ def title(study: Study, finding: Finding) -> str:
 
 
 def span(finding: Finding) -> str:
-    question = cast(Question, finding.quantity)
-    ends = {side: number(question, end, side) for side, end in finding.ends.items()}
-    if len(ends) == 2:
-        return f"between {ends['lower']} and {ends['upper']}"
-    return "".join(f"{_RELATIONS[side]} {end}" for side, end in ends.items())
+    return " and ".join(one_side(finding, side) for side in finding.ends)
 
 
 def goal(question: Question) -> str:
-    goals = question.goals.items()
-    return " and ".join(f"{_RELATIONS[side]} {number(question, x, side, 200)}" for side, x in goals)
+    return " and ".join(
+        f"{_RELATIONS[side]} {number(question, aim, side, _MOST_DIGITS)}"
+        for side, aim in question.goals.items()
+    )
 
 
 def headline(certificate: Contents) -> str:
@@ -83,7 +81,7 @@ def guarantee(certificate: Contents) -> str:
     if study.control == "all-bounds":
         each = "all of these hold at once" if len(certificate.claims) > 1 else "this holds"
         return f"With probability at least {confidence(study.delta)}, {each} for {subject}:"
-    chance = to_percent(study.delta, 200, "upper")
+    chance = to_percent(study.delta, _MOST_DIGITS, "upper")
     unproved = "" if certificate.met else " As this run failed, it certifies no goal."
     return (
         f"The chance that {subject} passes every goal below, and yet truly misses one, is at most "
@@ -223,6 +221,12 @@ def decisions(certificate: Contents) -> Iterator[str]:
             "Each quantity is the average over units of each unit's own value, among the units "
             "with a row that counts. A unit with many rows weighs as much as a unit with one."
         )
+    for among, other, answer in ((POSITIVES, "negative", "every"), (NEGATIVES, "positive", "no")):
+        if all(metric.among is among for metric in metrics):
+            yield (
+                f"No claim is about the {other} rows, so predicting positive for {answer} row would "
+                "do at least as well."
+            )
     yield from map(printable, sample.readings)
 
 
@@ -251,6 +255,8 @@ def assumptions(certificate: Contents) -> Iterator[str]:
             f"At most {study.attempts:,} releases are tried on these rows, and their makers learn "
             "only that the earlier ones failed: they do not see those certificates."
         )
+    else:
+        yield "No other release is tried on these rows."
     yield "The model's output for a row depends on that row alone."
     for column, (low, high) in {q.column: q.range for q in study.questions if q.range}.items():
         ends = f"{exact_text(low)} and {exact_text(high)}"
@@ -270,8 +276,7 @@ def findings(certificate: Contents) -> Iterator[tuple[Finding, str, list[str]]]:
         remarks = [sample_words(study, events[finding.quantity, finding.group])]
         if finding.met is not None:
             remarks.insert(0, f"the goal is {goal(cast(Question, finding.quantity))}")
-        remarks += ["that is vacuous: it holds for every model"] * is_vacuous(finding)
-        lines = ["; ".join(remarks), *filter(None, [baseline(certificate, finding)])]
+        lines = ["; ".join(remarks), *filter(None, [caution(certificate, finding)])]
         yield finding, f"{title(study, finding)}: {span(finding)}", lines
 
 

@@ -19,6 +19,7 @@ from certified.claims.shares import rule_of
 from certified.claims.study import TRUE_ERROR, Claim
 from certified.claims.version_1 import Json
 from certified.core.exact.rounding import Side, exact_text, to_float, to_percent
+from certified.data.readers.source import read_errors
 from certified.errors import InputError
 from certified.system.files import PathLike
 from certified.verifier import Verdict

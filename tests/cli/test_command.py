@@ -140,7 +140,7 @@ def test_delta_may_be_a_percentage(run, files):
 
 def test_list_shows_the_whole_catalogue(run):
     names = [line for line in run("list").out.splitlines() if re.fullmatch(r"[a-z-]+", line)]
-    assert names == [*CATALOGUE, "sharp", "out-of-bag"]
+    assert names == [*CATALOGUE, "sharp", "u-statistic", "out-of-bag"]
     listed = {item["name"]: item["inputs"] for item in json.loads(run("list", "--json").out)}
     assert listed["binomial"] == ["errors", "samples", "delta"]
 

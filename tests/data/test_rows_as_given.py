@@ -305,14 +305,12 @@ def test_other_kinds_of_file_are_called_what_they_are(run, tmp_path):
     saved(tmp_path, ONCE.to_json(orient="records", lines=True), "rows.jsonl")
     saved(tmp_path, ONCE.to_json(orient="records"), "rows.json")
     np.save("labels.npy", LABELS)
-    for file, kind in {
-        "rows.jsonl": "JSON Lines",
-        "rows.json": "JSON,",
-        "labels.npy": "a .npy",
-    }.items():
-        assert f"{file} is {kind}" in run("certify", file, *HELD_OUT).err
-        assert f"{file} is {kind}" in run("certify", file, file, *HELD_OUT).err
-        assert f"{file} is {kind}" in run("summarize", file).err
+    for command in (["certify", "rows.json"], ["certify", "rows.json", "rows.json"]):
+        assert "rows.json is JSON," in run(*command, *HELD_OUT).err
+    assert "rows.json is JSON," in run("summarize", "rows.json").err
+    assert "give the labels apart with --labels" in run("certify", "labels.npy", *HELD_OUT).err
+    for file, kind in {"rows.jsonl": "JSON Lines", "labels.npy": "a .npy"}.items():
+        assert f"{file} is {kind}" in run("compare", file, *HELD_OUT).err
 
 
 def test_a_dash_is_standard_input(run, monkeypatch):
