@@ -10,8 +10,8 @@ from types import FunctionType
 import pytest
 from flint import arb
 
+from certified.claims.formats import encode
 from certified.claims.rules.rule import Rule
-from certified.claims.version_1 import encode
 from certified.core.exact.precision import enclose
 from certified.core.posterior import DeclaredPosterior
 from certified.core.theorems import menu, sharp

@@ -226,7 +226,7 @@ def read_questions(options: Mapping[str, Any]) -> Study:
                 f"{option(name)} differs from the study's {table.get(name, 'own')}; leave it out"
             )
     renamed = Study.load(table | {"columns": table["columns"] | columns})
-    if renamed != study:
+    if renamed != study and not isinstance(source, Mapping):
         logging.getLogger("certified").warning(
             "note: the columns given change the study, so its digest is no longer %s", study.digest
         )

@@ -210,8 +210,8 @@ def decisions(certificate: Contents) -> Iterator[str]:
         yield f"The predictions are the column {printable(str(chosen))}."
     if study.candidates:
         how = "is best on the first claim" if certificate.met else "comes nearest, as none passes"
-        among = " among those that meet every goal" * (certificate.met and _has_goals(study))
-        yield f"Of the {len(study.options):,} candidates, that one {how}{among}."
+        passing = " among those that meet every goal" * (certificate.met and _has_goals(study))
+        yield f"Of the {len(study.options):,} candidates, that one {how}{passing}."
     if any(question.by for question in study.questions):
         yield "Nothing is claimed of a group that is not listed above."
     if any(metric.among.names is None for metric in metrics):

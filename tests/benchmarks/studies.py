@@ -12,7 +12,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from scale import measure
+from scale import cost
 
 CLAIMS = [
     "recall >= 0.7",
@@ -20,7 +20,7 @@ CLAIMS = [
     "specificity",
     "f1",
     "balanced-accuracy",
-    "brier",
+    "brier <= 0.1",
     "error versus old <= 0.005",
     "error by site <= 0.3",
     "gap in recall by site",
@@ -40,7 +40,10 @@ def write(path, rows, with_ids):
             size = min(BLOCK, rows - start)
             label = random.random(size) < 0.4
             score = (1 / (1 + np.exp(random.normal(3 - 6 * label, 2)))).round(6)
-            ids = {"row": np.arange(start, start + size), "person": random.integers(0, rows // 5, size)}
+            ids = {
+                "row": np.arange(start, start + size),
+                "person": random.integers(0, rows // 5, size),
+            }
             columns = {
                 **(ids if with_ids else {}),
                 "site": np.array(["north", "south", "west"])[random.integers(0, 3, size)],
@@ -61,17 +64,21 @@ def main():
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         plain, small, ids = (Path(folder, f"{name}.csv") for name in ("plain", "small", "ids"))
-        for job in ((plain, given.rows, False), (small, given.rows // 10, False), (ids, given.rows, True)):
+        for job in (
+            (plain, given.rows, False),
+            (small, given.rows // 10, False),
+            (ids, given.rows, True),
+        ):
             # In a process of its own, as a child's peak memory starts from its parent's.
             writer = get_context("spawn").Process(target=write, args=job)
             writer.start()
             writer.join()
 
         def peer(path):
-            return [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path]
+            return ["-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path]
 
         def ours(path, claims=CLAIMS, *flags):
-            command = [sys.executable, "-m", "certified", "certify", path, "--seen-by", "nobody"]
+            command = ["-m", "certified", "certify", path, "--seen-by", "nobody"]
             command += ["--prediction", "new", "--positive", "yes", "-o", Path(folder, "c.json")]
             return [*command, *flags, *(x for claim in claims for x in ("--claim", claim))]
 
@@ -86,11 +93,15 @@ def main():
         }
         costs = {}
         for name, command in jobs.items():
-            costs[name] = cost = measure(command, given.repeats if len(costs) < 2 else 1)
-            print(f"{name:42}{cost.seconds:7.2f} s{cost.megabytes:7.0f} MB", flush=True)
+            costs[name] = found = cost(
+                command, given.repeats if len(costs) < 2 else 1, Path(folder)
+            )
+            print(f"{name:42}{found.seconds:7.2f} s{found.megabytes:7.0f} MB", flush=True)
     read, full, tenth, *_ = costs.values()
     time, memory = full.seconds / read.seconds, full.megabytes / tenth.megabytes
-    print(f"time: {time:.2f} of the peer's, against 3; memory: {memory:.2f} of a tenth's, against 1.2")
+    print(
+        f"time: {time:.2f} of the peer's, against 3; memory: {memory:.2f} of a tenth's, against 1.2"
+    )
     return time > 3 or memory > 1.2
 
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from hypothesis import strategies as st
 from certified import AssumptionError, Certificate, InputError, certify_study
 from certified.data.columns import rows as named_rows
 from certified.data.readers import text
-from certified.data.readers.plain import split_columns
+from certified.data.readers.plain import short_decimals, split_columns
 
 FRAME = pd.read_csv(Path(__file__).parent / "studies" / "predictions.csv")[:400]
 FRAME = FRAME.assign(site=FRAME.site.replace("west", "Zürich, Süd"))
@@ -326,3 +327,17 @@ def test_the_quick_split_of_columns_agrees_with_the_csv_module(rows):
         assert [[cell.decode() for cell in column] for column in columns] == [
             [row[at] for row in parsed] for at in (2, 0)
         ]
+
+
+@given(
+    st.lists(
+        st.from_regex(r"[0-9]{0,9}\.?[0-9]{0,9}|[0-9.e-]{0,4}", fullmatch=True),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_the_quick_reading_of_decimals_agrees_with_float(cells):
+    numbers = short_decimals(np.array(cells, "S"))
+    is_short = all(re.fullmatch(r"(?=.*\d)\d*\.?\d*", cell) and len(cell) <= 15 for cell in cells)
+    assert (numbers is not None) == is_short
+    assert numbers is None or numbers.tolist() == list(map(float, cells))

@@ -21,7 +21,7 @@ from certified.data.evidence.classes import class_name
 from certified.data.evidence.table import Array
 from certified.data.readers.grid import cleaned
 from certified.data.readers.numbers import Spelling, ambiguous_number, is_number, is_sheet_error
-from certified.data.readers.plain import index_bytes
+from certified.data.readers.plain import index_bytes, short_decimals
 from certified.errors import InputError
 
 # Names a row of the column, for an error.
@@ -61,20 +61,28 @@ class Names:
         order = np.argsort(self.codes.astype(np.min_scalar_type(len(self.names))), kind="stable")
         return list(zip(counts, np.split(order, np.cumsum([*counts.values()])), strict=False))
 
+    def compact(self) -> "Names":
+        """With no more names than rows, for a few rows that were taken from many."""
+        if len(self.names) <= len(self.codes):
+            return self
+        used, codes = np.unique(self.codes, return_inverse=True)
+        return Names(codes, [self.names[code] for code in used.tolist()])
+
     def keys(self) -> Array:
         """Each row's name as bytes, or the hash of a long one, to sort many of them quickly."""
-        used, codes = (
-            np.unique(self.codes, return_inverse=True)
-            if len(self.names) > len(self.codes)
-            else (np.arange(len(self.names)), self.codes)
-        )
-        spelled = [self.names[code].encode() for code in used.tolist()]
-        short = [key if len(key) <= _LONGEST_KEY else _hashed(key) for key in spelled]
-        return np.array(short, dtype="S").take(codes)
+        names, codes = (compact := self.compact()).names, compact.codes
+        keys = "\n".join(names).encode().split(b"\n")
+        if max(map(len, keys)) > _LONGEST_KEY:
+            keys = [key if len(key) <= _LONGEST_KEY else _hashed(key) for key in keys]
+        return np.array(keys, "S").take(codes)
 
     def canonical(self) -> bytes:
-        spelled = np.array([name.encode() + b"\xff" for name in self.names], dtype=object)
-        return b"".join(spelled.take(self.codes).tolist())
+        """Each row's name, and then the byte 0xFF. No name holds a line feed or a NUL."""
+        ended = ("\udcff\n".join(self.names) + "\udcff").encode(errors="surrogateescape")
+        spelled = ended.split(b"\n")
+        if max(map(len, spelled)) > _LONGEST_KEY:
+            return b"".join(np.array(spelled, dtype=object).take(self.codes).tolist())
+        return np.array(spelled, "S").take(self.codes).tobytes().translate(None, b"\0")
 
 
 def _hashed(name: bytes) -> bytes:
@@ -96,14 +104,18 @@ def cell_name(value: object, spelling: Spelling = _PLAIN) -> str | None:
 def as_names(cells: Array, place: Place, spelling: Spelling | None) -> tuple[Names, list[object]]:
     """Also the values that are not spelled as their names are, and so may share one."""
     indexed = _indexed(cells)
-    used = indexed.used()
-    values = [indexed.values[index] for index in used]
+    used: Sequence[int]
+    if cells.dtype.kind == "S":
+        used, values = range(len(indexed.values)), list(indexed.values)
+    else:
+        used = indexed.used()
+        values = [indexed.values[index] for index in used]
     codes = np.zeros(len(indexed.values), np.int32)
     with suppress(TypeError):
         lines = "\n".join(values) + "\n"  # type: ignore[arg-type]
-        if _PLAIN_NAMES.fullmatch(lines) and len(names := lines.split()) == len(values):
-            codes[used] = np.arange(len(used))
-            return Names(codes.take(indexed.indices), names), []
+        if _PLAIN_NAMES.fullmatch(lines) and lines.count("\n") == len(values):
+            codes[slice(None) if isinstance(used, range) else used] = np.arange(len(used))
+            return Names(codes.take(indexed.indices), list(map(str, values))), []
     found: dict[str, int] = {}
     for index, value in zip(used, values, strict=True):
         name = cell_name(value, spelling or _PLAIN)
@@ -143,6 +155,10 @@ def _indexed(cells: Array) -> Cells:
 
 def _plain_numbers(cells: Array, spelling: Spelling) -> Array | None:
     kind = cells.dtype.kind
+    if kind == "S" and spelling.is_plain(()):
+        cells = np.ascontiguousarray(cells)
+        if (numbers := short_decimals(cells)) is not None:
+            return numbers
     is_plain_text = kind == "S" and not cells.tobytes().translate(None, b"0123456789.eE+-\0")
     is_plain_objects = kind == "O" and set(map(type, cells.tolist())) <= {int, float, bool}
     if kind in "biuf" or is_plain_objects or (is_plain_text and spelling.is_plain(())):

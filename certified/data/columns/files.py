@@ -30,6 +30,7 @@ from certified.data.readers.npy import StoredArray, stored_array
 from certified.data.readers.numbers import Spelling
 from certified.data.readers.options import ReadOptions
 from certified.data.readers.parquet import ParquetFile
+from certified.data.readers.plain import LONGEST
 from certified.data.readers.source import NoRowsError, Source, read_errors
 from certified.data.readers.tables import json_kind
 from certified.data.readers.text import Text
@@ -166,8 +167,17 @@ def _grid_batches(
 def _grid_pieces(layout: Layout, wanted: list[int]) -> Iterator[list[Array]]:
     """The lines, and then each column."""
     for block in layout.grid.blocks(layout.start, len(layout.header), wanted):
-        symbols = np.array(block.raw, dtype=object)
-        yield [block.lines, *(block.cells or (symbols[block.codes[:, at]] for at in wanted))]
+        cells = block.cells or (_short(block.raw, block.codes[:, at]) for at in wanted)
+        yield [block.lines, *cells]
+
+
+def _short(symbols: list[str], codes: Array) -> Array:
+    """Short cells as bytes, like those of the quick way, so that a batch of both stays quick."""
+    used, places = np.unique(codes, return_inverse=True)
+    texts = [symbols[code] for code in used.tolist()]
+    if max(map(len, texts)) > LONGEST or "\0" in "".join(texts):
+        return np.array(texts, dtype=object)[places]
+    return np.array([text.encode(errors="surrogatepass") for text in texts], "S")[places]
 
 
 def _concatenated(arrays: Sequence[Array]) -> Array:

@@ -33,7 +33,7 @@ class Join:
         self._taken[rows] = True
         self._rows += batch.size
         other = self._whole[rows]
-        added = {key: _compact(cells) for key, cells in other.names.items() if key != self._id}
+        added = {key: cells.compact() for key, cells in other.names.items() if key != self._id}
         # The places outlive the batch, so they must not hold its cells.
         keys, own = {*added, *other.numbers}, batch.place
 
@@ -90,11 +90,6 @@ def place_among(places: Sequence[tuple[int, Callable[[int, str], str]]], row: in
 
 def _id_at(batch: Batch, row: int, id: str) -> str:
     return quoted(batch.names[id].names[batch.names[id].codes[row]])
-
-
-def _compact(cells: Names) -> Names:
-    used, codes = np.unique(cells.codes, return_inverse=True)
-    return Names(codes, [cells.names[code] for code in used.tolist()])
 
 
 def _concatenated(batches: Sequence[Batch]) -> Batch:

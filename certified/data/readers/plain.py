@@ -14,8 +14,9 @@ from certified.data.evidence.table import Array
 
 _Coded = tuple[Array, list[bytes]]
 
-_LONGEST = 40
+LONGEST = 40
 _MASKS = np.array([2 ** (8 * size) - 1 for size in range(9)], dtype=np.uint64)
+_POWERS = np.array([float(10**places) for places in range(16)])
 _FEW_SYMBOLS = 16
 _QUOTED = re.compile(r' *"([^"]*)" *')
 _LINE_FEED, _QUOTE = b'\n"'
@@ -87,9 +88,31 @@ def split_columns(piece: str, delimiter: str, width: int, wanted: list[int]) -> 
             return None
         columns[column] = np.stack(words, axis=1).view(f"S{8 * len(words)}").ravel()
     # A row of bare separators is to be skipped, which only the slow way does.
-    if not np.strings.strip(columns[wanted[-1]]).astype("S1").view(np.uint8).all():
+    last = columns[wanted[-1]]
+    if (np.strings.strip(last[last.view(np.uint8)[:: last.itemsize] <= ord(" ")]) == b"").any():
         return None
     return [columns[column] for column in wanted]
+
+
+def short_decimals(cells: Array) -> Array | None:
+    """The nearest doubles, if each cell of bytes is up to 15 digits with at most one point.
+
+    The digits and a power of ten are then exact doubles, so one division rounds correctly.
+    """
+    columns = np.ascontiguousarray(cells.view(np.uint8).reshape(len(cells), -1).T)
+    if columns[15:].any():
+        return None
+    whole = np.zeros(len(cells))
+    points, places, digits = (np.zeros(len(cells), np.uint8) for _ in range(3))
+    for column in filter(np.any, columns):
+        digit, is_point = column - np.uint8(ord("0")), column == ord(".")
+        is_digit = digit < 10
+        if not (is_digit | is_point | (column == 0)).all():
+            return None
+        whole *= is_digit * np.uint8(9) + np.uint8(1)
+        whole += digit * is_digit
+        points, places, digits = points + is_point, places + (is_digit & points), digits + is_digit
+    return whole / _POWERS.take(places) if digits.all() and points.max() <= 1 else None
 
 
 def index_bytes(cells: Array) -> tuple[Array, list[int]]:
@@ -112,10 +135,10 @@ def _edges(text: bytes, delimiter: int, width: int) -> tuple[Array, Array] | Non
 def _words(text: bytes, starts: Array, ends: Array) -> list[Array] | None:
     """The cells' first eight bytes, their next eight and so on, unless one is too long."""
     sizes = ends - starts
-    if (longest := sizes.max()) > _LONGEST:
+    if (longest := sizes.max()) > LONGEST:
         return None
     # Element i of this view is the eight bytes from byte i on.
-    windows = np.ndarray(len(text) + _LONGEST - 7, "<u8", text + bytes(_LONGEST), strides=(1,))
+    windows = np.ndarray(len(text) + LONGEST - 7, "<u8", text + bytes(LONGEST), strides=(1,))
     return [
         windows[offset:][starts] & _MASKS.take(sizes - offset, mode="clip")
         for offset in range(0, max(1, longest), 8)

@@ -89,8 +89,8 @@ def unit_advice() -> str:
 
 def half_bins(steps: Array, whole: Array | int) -> Array:
     """2k where steps/whole is in bin k exactly, and 2k + 1 where it is between k and k + 1."""
-    bins, rest = np.divmod(steps, whole * (STEPS // LOSS_GRID))
-    return np.asarray(2 * bins + (rest > 0))
+    width = whole * (STEPS // LOSS_GRID)
+    return np.asarray(steps // width + (steps + (width - 1)) // width)
 
 
 def count_of(truths: Sums) -> Count:
