@@ -1,4 +1,4 @@
-"""Rigorous, checkable bounds on the true error of a voting classifier.
+"""Rigorous, checkable bounds on a classifier's true error, recall, cost and other metrics.
 
 The names below are the public interface. Each loads its dependencies when it is first used.
 """

@@ -88,6 +88,7 @@ def main():
             "ten claims, a tenth of the rows": ours(small),
             "ten claims and auc": ours(plain, [*CLAIMS, "auc"]),
             "pandas.read_csv, with two more columns": peer(ids),
+            "ten claims, watching those for repeats": ours(ids),
             "ten claims, --id": ours(ids, CLAIMS, "--id", "row"),
             "two claims, --unit": ours(ids, ["recall", "specificity"], "--unit", "person"),
         }

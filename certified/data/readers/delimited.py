@@ -44,10 +44,13 @@ class Delimited:
     def blocks(self, start: int, width: int, only: list[int] | None = None) -> Iterator[Block]:
         parser = _Parser(self)
         for piece in parser.pieces:
-            block = parser.plain_block(piece, width, only) if parser.line >= start - 1 else None
-            if block is not None:
+            *above, piece = piece.split("\n", max(start - 1 - parser.line, 0))
+            parser.line += len(above)
+            if not piece:
+                continue
+            if (block := parser.plain_block(piece, width, only)) is not None:
                 yield block
-            elif rows := [row for row in parser.rows(piece) if row.line >= start]:
+            elif rows := list(parser.rows(piece)):
                 yield block_of(self, rows, width)
 
 

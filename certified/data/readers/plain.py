@@ -61,7 +61,7 @@ def _short_cells(text: bytes, delimiter: int, width: int) -> _Coded | None:
     if (edges := _edges(text, delimiter, width)) is None:
         return None
     starts, ends = edges
-    if (words := _words(text, starts, ends)) is None:
+    if (words := _words(text + bytes(LONGEST), starts, ends)) is None:
         return None
     codes, examples = _numbered(words)
     cuts = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
@@ -82,11 +82,12 @@ def split_columns(piece: str, delimiter: str, width: int, wanted: list[int]) -> 
         if 2 * np.count_nonzero(quoted) != text.count(b'"'):
             return None
         starts, ends = starts + quoted, ends - quoted
-    columns = {}
+    columns, padded = {}, text + bytes(LONGEST)
     for column in set(wanted):
-        if (words := _words(text, starts[column::width], ends[column::width])) is None:
+        if (words := _words(padded, starts[column::width], ends[column::width])) is None:
             return None
-        columns[column] = np.stack(words, axis=1).view(f"S{8 * len(words)}").ravel()
+        joined = words[0] if len(words) == 1 else np.stack(words, axis=1)
+        columns[column] = joined.view(f"S{8 * len(words)}").ravel()
     # A row of bare separators is to be skipped, which only the slow way does.
     last = columns[wanted[-1]]
     if (np.strings.strip(last[last.view(np.uint8)[:: last.itemsize] <= ord(" ")]) == b"").any():
@@ -132,13 +133,13 @@ def _edges(text: bytes, delimiter: int, width: int) -> tuple[Array, Array] | Non
     return np.concatenate([[0], ends[:-1] + 1]), ends
 
 
-def _words(text: bytes, starts: Array, ends: Array) -> list[Array] | None:
+def _words(padded: bytes, starts: Array, ends: Array) -> list[Array] | None:
     """The cells' first eight bytes, their next eight and so on, unless one is too long."""
     sizes = ends - starts
     if (longest := sizes.max()) > LONGEST:
         return None
     # Element i of this view is the eight bytes from byte i on.
-    windows = np.ndarray(len(text) + LONGEST - 7, "<u8", text + bytes(LONGEST), strides=(1,))
+    windows = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
     return [
         windows[offset:][starts] & _MASKS.take(sizes - offset, mode="clip")
         for offset in range(0, max(1, longest), 8)

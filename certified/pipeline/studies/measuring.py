@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from certified.data.columns.cells import Names, cell_name
 from certified.data.columns.joining import place_among, repeated_id
 from certified.data.columns.outcomes import STEPS, Outcomes
 from certified.data.columns.rows import LABEL, Batch, Digest, Rows
-from certified.data.columns.sums import Sums, first_repeat
+from certified.data.columns.sums import first_repeat
 from certified.data.evidence.ids import IdCounter, holds_ids, is_id_name
 from certified.data.evidence.table import Array
 from certified.data.readers.messages import quoted
@@ -90,7 +89,7 @@ def _tally(study: Study, batch: Batch, tallies: Tallies) -> None:
         tallies.labels.update(batch.names[LABEL].counts())
     note_classes(study, batch, tallies)
     if unit:
-        _add_by_unit(tallies.units, batch.names[unit])
+        tallies.units.add(*_by_unit(batch.names[unit]))
 
     # Questions often share their groups, and a model's outcomes in each.
     groups_of = cache(lambda *selection: dict(_groups(batch, *selection)))
@@ -104,42 +103,45 @@ def _tally(study: Study, batch: Batch, tallies: Tallies) -> None:
         for group, rows in groups_of(*among).items():
             members = tallies.sums[Key(0, place, group, MEMBERS)]
             if unit and question.by and not question.groups:
-                _add_by_unit(members, rows.names[unit])
+                members.add(*_by_unit(rows.names[unit]))
             theirs = outcomes(among, group, question.versus) if question.versus else None
             for candidate, way in enumerate(ways):
                 ours = outcomes(among, group, *output_of(study, question, way))
-                for part, *added in _values(metric, question, ours, theirs, unit):
-                    sums = tallies.sums[Key(candidate, place, group, part)]
-                    _add_by_unit(sums, *added) if unit else sums.add(*added)
+                for part, keys, amounts in _values(metric, question, ours, theirs, unit):
+                    tallies.sums[Key(candidate, place, group, part)].add(keys, amounts)
 
 
 def _values(
     metric: Metric, question: Question, ours: Outcomes, theirs: Outcomes | None, unit: str | None
-) -> Iterator[tuple[Any, ...]]:
-    """Each part's name, and its keys or, with units, its units and their amounts."""
-    values, whole = metric.value(ours, question), 1
-    if theirs or unit:
-        scale = STEPS if metric.is_rate else 1
-        values = values.astype(np.int64) * scale
-        if theirs:
-            values, whole = (
-                STEPS + values - metric.value(theirs, question).astype(np.int64) * scale,
-                2,
-            )
+) -> Iterator[tuple[str | None, Array, Array | None]]:
+    """Each part's name, and what it adds to its `Sums`."""
+    values, scale, whole = metric.value(ours, question), STEPS if metric.is_rate else 1, 1
+    if theirs:
+        difference = np.subtract(values, metric.value(theirs, question), dtype=np.int64)
+        values, whole = STEPS + scale * difference, 2
+    elif unit:
+        values = scale * values.astype(np.int64)
     if unit:
         weights = metric.weight(ours) if metric.weight else np.ones(len(values), np.int64)
         amounts = np.column_stack([weights * values, weights * whole])
     elif theirs or metric.rule == "gaffke":
         values = half_bins(values, whole)
     for part, rows in metric.among.parts(ours):
-        yield (part, ours.batch.names[unit][rows], amounts[rows]) if unit else (part, values[rows])
+        if unit:
+            yield part, *_by_unit(ours.batch.names[unit][rows], amounts[rows])
+        elif values.dtype == bool and not isinstance(rows, slice) and rows.dtype == bool:
+            # Counting is several times as fast as selecting.
+            hits = np.count_nonzero(values & rows)
+            yield part, np.arange(2), np.array([[np.count_nonzero(rows) - hits], [hits]])
+        else:
+            yield part, values[rows], None
 
 
-def _add_by_unit(sums: Sums, units: Names, amounts: Array | None = None) -> None:
+def _by_unit(units: Names, amounts: Array | int = 1) -> tuple[Array, Array]:
     used, places = np.unique(units.codes, return_inverse=True)
     totals = np.zeros((len(used), 2), np.int64)
-    np.add.at(totals, places, 1 if amounts is None else amounts)
-    sums.add(Names(used, units.names).keys(), totals)
+    np.add.at(totals, places, amounts)
+    return Names(used, units.names).keys(), totals
 
 
 def _groups(
