@@ -224,8 +224,8 @@ def decisions(certificate: Contents) -> Iterator[str]:
     for among, other, answer in ((POSITIVES, "negative", "every"), (NEGATIVES, "positive", "no")):
         if all(metric.among is among for metric in metrics):
             yield (
-                f"No claim is about the {other} rows, so predicting positive for {answer} row would "
-                "do at least as well."
+                f"No claim is about the {other} rows, so predicting positive for {answer} row "
+                "would do at least as well."
             )
     yield from map(printable, sample.readings)
 

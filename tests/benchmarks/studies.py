@@ -92,6 +92,8 @@ def main():
             "ten claims, --id": ours(ids, CLAIMS, "--id", "row"),
             "two claims, --unit": ours(ids, ["recall", "specificity"], "--unit", "person"),
         }
+        # The first run compiles the byte code, which takes memory of its own.
+        cost(ours(small), 1, Path(folder))
         costs = {}
         for name, command in jobs.items():
             costs[name] = found = cost(

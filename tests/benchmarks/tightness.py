@@ -63,7 +63,7 @@ python tests/benchmarks/tightness.py
 is most of the cost: on a vote with almost no errors, or where one drawn voter is as good as many.
 
 If you can spare rows that nobody has seen, certify on them with `--seen-by nobody`;
-[`certified plan`](compare.md#plan-a-hold-out-set) says how many you need. `sharp` is for when every
+[`certified plan`](planning.md) says how many you need. `sharp` is for when every
 row was used in fitting.
 
 ## Each published bound

@@ -161,7 +161,31 @@ def test_the_command_prints_each_claims_delta(run, tmp_path):
     assert "δ = 0.0375;" in text and "δ = 0.0125, or 0.00625 for each of its bounds" in text
 
 
-WORDS = [*METRICS, *"gap in by where versus at prevalence and or ( ) , .. = >= <= > % ' \"".split()]
+WORDS = [
+    *METRICS,
+    *[
+        "gap",
+        "in",
+        "by",
+        "where",
+        "versus",
+        "at",
+        "prevalence",
+        "and",
+        "or",
+        "(",
+        ")",
+        ",",
+        "..",
+        "=",
+        ">=",
+        "<=",
+        ">",
+        "%",
+        "'",
+        '"',
+    ],
+]
 WORDS += ["0.5", "-1", "1e999999", "1/0", "0..1", "nan", "x", "'a b'", "''", "\n", "\udc80", "\0"]
 
 
@@ -185,7 +209,21 @@ VALUES = st.recursive(
     ),
     max_leaves=4,
 )
-KEYS = "name side at_least where by groups gap versus share column range costs prevalence".split()
+KEYS = [
+    "name",
+    "side",
+    "at_least",
+    "where",
+    "by",
+    "groups",
+    "gap",
+    "versus",
+    "share",
+    "column",
+    "range",
+    "costs",
+    "prevalence",
+]
 
 
 @settings(max_examples=600)

@@ -44,7 +44,8 @@ class Names:
         return Names(self.codes[rows], self.names)
 
     def among(self, wanted: Collection[str]) -> Array:
-        return np.array([name in wanted for name in self.names]).take(self.codes)
+        marks = np.array([name in wanted for name in self.names])
+        return Cells(self.codes, self.names).translated(marks)
 
     def same_as(self, other: "Names") -> Array:
         places = {name: code for code, name in enumerate(other.names)}
@@ -104,25 +105,21 @@ def cell_name(value: object, spelling: Spelling = _PLAIN) -> str | None:
 def as_names(cells: Array, place: Place, spelling: Spelling | None) -> tuple[Names, list[object]]:
     """Also the values that are not spelled as their names are, and so may share one."""
     indexed = _indexed(cells)
-    used: Sequence[int]
-    if cells.dtype.kind == "S":
-        used, values = range(len(indexed.values)), list(indexed.values)
-    else:
-        used = indexed.used()
-        values = [indexed.values[index] for index in used]
-    codes = np.zeros(len(indexed.values), np.int32)
+    used = indexed.used()
+    values = [indexed.values[index] for index in used]
+    codes = np.zeros(len(indexed.values), np.min_scalar_type(len(used)))
     with suppress(TypeError):
         lines = "\n".join(values) + "\n"  # type: ignore[arg-type]
         if _PLAIN_NAMES.fullmatch(lines) and lines.count("\n") == len(values):
-            codes[slice(None) if isinstance(used, range) else used] = np.arange(len(used))
-            return Names(codes.take(indexed.indices), list(map(str, values))), []
+            codes[used] = np.arange(len(used))
+            return Names(indexed.translated(codes), list(map(str, values))), []
     found: dict[str, int] = {}
     for index, value in zip(used, values, strict=True):
         name = cell_name(value, spelling or _PLAIN)
         if name is None or is_sheet_error(name):
             raise _unfit(place(indexed.first(index)[0]), value, "a single name")
         codes[index] = found.setdefault(name, len(found))
-    return Names(codes.take(indexed.indices), list(found)), values
+    return Names(indexed.translated(codes), list(found)), values
 
 
 def as_numbers(cells: Array, place: Place, spelling: Spelling | None) -> Array:

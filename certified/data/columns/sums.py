@@ -6,7 +6,7 @@ from certified.data.evidence.hashing import cell_keys
 from certified.data.evidence.table import Array
 
 _DENSE_KEYS = 2**16
-_LEAST_HELD, _MOST_PARTS = 2**16, 256
+_FEW_KEYS = 64
 
 
 class Sums:
@@ -25,7 +25,8 @@ class Sums:
             amounts = counts[:, None]
         self._parts.append((keys, amounts))
         self._held += len(keys)
-        if self._held > 2 * self._settled + _LEAST_HELD or len(self._parts) > _MOST_PARTS:
+        # A few keys are cheap to add up at once. Many wait until they have doubled.
+        if self._held < _FEW_KEYS or self._held > 2 * self._settled:
             self.totals()
 
     def merge(self, other: "Sums") -> None:
