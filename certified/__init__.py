@@ -19,9 +19,9 @@ from certified.system.former_names import keep_importable as _keep_importable
 if TYPE_CHECKING:
     from certified import bounds, lemmas, models, quantities, testing  # noqa: F401
     from certified.claims.kl_floats import kl_upper
-    from certified.claims.plan_result import StudyPlan
-    from certified.claims.plan_study import plan_study
-    from certified.claims.planning import Plan, plan
+    from certified.claims.plans.api import plan_study
+    from certified.claims.plans.overall import Plan, plan
+    from certified.claims.plans.result import StudyPlan
     from certified.claims.study import Study
     from certified.core.exact.bound import Bound
     from certified.crosschecking import crosscheck
@@ -46,10 +46,10 @@ _HOMES = {
     "Certificate": "pipeline.certificate",
     "CertifiedVoteClassifier": "models.estimator",
     "Comparison": "pipeline.comparison.result",
-    "Plan": "claims.planning",
+    "Plan": "claims.plans.overall",
     "Shard": "pipeline.shards.shard",
     "Study": "claims.study",
-    "StudyPlan": "claims.plan_result",
+    "StudyPlan": "claims.plans.result",
     "StudyShard": "pipeline.studies.shards",
     "Verdict": "verifier",
     "certify": "models",
@@ -62,8 +62,8 @@ _HOMES = {
     "fit_weights": "pipeline.fitting",
     "gaussian_kl": "data.gaussian_kl",
     "kl_upper": "claims.kl_floats",
-    "plan": "claims.planning",
-    "plan_study": "claims.plan_study",
+    "plan": "claims.plans.overall",
+    "plan_study": "claims.plans.api",
     "summarize": "pipeline.shards.api",
     "summarize_study": "pipeline.studies.api",
     "verify": "verifier",

@@ -1,4 +1,4 @@
-"""A study and its certificate in plain sentences. Every bound is rounded toward its safe side."""
+"""A study's certificate in plain sentences. Every bound is rounded toward its safe side."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import cast
 from certified.claims.contents import Contents, Event, Finding, Scope
 from certified.claims.questions.metrics import NEGATIVES, POSITIVES, metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
-from certified.claims.shares import claim_delta, events_of, rule_of, share_of, value_of, widest_gap
+from certified.claims.shares import value_of, widest_gap
 from certified.claims.study import Study
 from certified.claims.wording import bullets, confidence, constant_sentence, printable, wrapped
 from certified.core.exact.rounding import Side, exact_text, to_percent, to_text
@@ -293,37 +293,3 @@ def summary_text(certificate: Contents) -> str:
     lines += ["", *bullets(decisions(certificate), ""), f"Theorems: {certificate.rule}."]
     lines += [f"Study: {study.digest}", "", "This assumes:"]
     return "\n".join([*lines, *bullets(assumptions(certificate))])
-
-
-def study_text(study: Study) -> str:
-    """What would be claimed, and at which δ."""
-    options = set(study.options.values())
-    lines = [f"Study: {study.digest}", ""]
-    lines += [f"δ is {exact_text(study.delta)}, and the control is {study.control}."]
-    if study.attempts > 1 or study.candidates:
-        choices = f"{study.attempts:,} attempts" * (study.attempts > 1)
-        ways = f"{len(study.options):,} candidates" * bool(study.candidates)
-        least = ", for the one with the least mass" * (len(options) > 1)
-        divisor = (
-            f"{' and '.join(filter(None, [choices, ways]))} divide it by {exact_text(max(options))}"
-        )
-        lines += [f"{divisor}{least}."]
-    for question in study.questions:
-        named = "" if question.name == question.metric else f"{printable(question.name)}: "
-        aim = goal(question) or f"no goal, {question.side} side{'s' * (question.side == 'both')}"
-        split = f"δ = {exact_text(claim_delta(study, question))}{_split(study, question)}"
-        lines += [wrapped(f"{named}{quantity(study, question)}; {aim}", "  - ", "    ")]
-        lines += [wrapped(f"{split}; theorem {rule_of(study, question)}", "      ", "      ")]
-    return "\n".join(lines)
-
-
-def _split(study: Study, question: Question) -> str:
-    unknown = ["groups"] * bool(
-        question.by and not question.groups and study.control != "all-goals"
-    )
-    unknown += ["classes"] * (metric_of(question, study.columns.unit).among.names is None)
-    shares = [share for *_, share in events_of(study, question, question.groups or [None], ["_"])]
-    each = min(shares) / share_of(study, question) * claim_delta(study, question)
-    if unknown:
-        return f", divided among the {' and '.join(unknown)} that the rows have"
-    return f", or {exact_text(each)} for each of its bounds" if len(shares) > 1 else ""

@@ -8,8 +8,6 @@ from certified.cli.declaring import flag
 from certified.cli.flags import AllowPickle, Attach, Labels
 from certified.data.readers.options import ReadOptions
 from certified.data.readers.source import copy_pipe, is_pipe, read_errors
-from certified.data.readers.tables import is_json_object
-from certified.data.readers.tidy import tidy_copy
 from certified.errors import InputError
 from certified.system.signals import scratch_folder
 from certified.verifier import Verdict, verify
@@ -108,6 +106,8 @@ def _with_tables(
         return _with_rows(document, given, reading, copies)
 
     from certified.claims.version_1 import decode
+    from certified.data.readers.tables import is_json_object
+    from certified.data.readers.tidy import tidy_copy
 
     reading = replace(reading, real=decode(document).sample.is_real_valued)
     plain = [file if _is_canonical(file) else copies.of(file) for file in files]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from certified.claims.options import Summarising, read_questions
-from certified.claims.planning import Plan, plan
+from certified.claims.plans.overall import Plan, plan
 from certified.cli.declaring import flag, json_flag
 from certified.cli.flags import with_groups
 from certified.core.exact.numbers import shown, to_integer
@@ -59,7 +59,7 @@ def command(
     given |= {"prevalence": prevalence, "classes": classes}
     given = {name: value for name, value in given.items() if value is not None}
     if "study" in options or "claims" in options:
-        from certified.claims.plan_study import DEFAULT_POWER, plan_study
+        from certified.claims.plans.api import DEFAULT_POWER, plan_study
 
         if target is not None or samples is not None:
             raise InputError(

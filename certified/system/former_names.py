@@ -19,7 +19,7 @@ _MOVED = {
     "fitting": dict.fromkeys(("FittedWeights", "fit_weights"), "pipeline.fitting"),
     "gaussian": {"gaussian_kl": "data.gaussian_kl"},
     "kl_floats": {"kl_upper": "claims.kl_floats"},
-    "planning": dict.fromkeys(("Plan", "plan"), "claims.planning"),
+    "planning": dict.fromkeys(("Plan", "plan"), "claims.plans.overall"),
     "shards.api": dict.fromkeys(("certify_shards", "summarize"), "pipeline.shards.api"),
     "shards.shard": {"Shard": "pipeline.shards.shard"},
     "verifier.standalone": {"Verdict": "verifier.verdict"},

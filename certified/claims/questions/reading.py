@@ -17,7 +17,6 @@ from certified.claims.questions.values import list_of, name, number, one_of, pai
 from certified.core.exact.numbers import shown
 from certified.core.exact.rounding import exact_text
 from certified.core.theorems.inputs import DEFAULT_DELTA
-from certified.data.readers import limits
 from certified.data.readers.source import Source
 from certified.data.readers.text import Text
 from certified.errors import AssumptionError, InputError
@@ -101,12 +100,10 @@ _STUDY: dict[str, values.Reader[Any]] = {
 
 
 def file_table(path: str | os.PathLike[str]) -> dict[str, Any]:
-    source, content = Source(path), ""
+    source = Source(path)
     if source.format != "text":
         raise InputError(f"{source.name} is not a study, which is a TOML file")
-    for piece in Text(source, None).pieces():
-        content += piece
-        limits.check(source.name, len(content), _MAX_CHARACTERS, "characters in a study")
+    content = Text(source, None).whole(_MAX_CHARACTERS, "characters in a study")
     try:
         return tomllib.loads(content, parse_float=Decimal)
     except (ValueError, RecursionError) as error:

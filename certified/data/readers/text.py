@@ -47,6 +47,13 @@ class Text:
             finally:
                 stream.detach()
 
+    def whole(self, most: int, unit: str) -> str:
+        content = ""
+        for piece in self.pieces():
+            content += piece
+            limits.check(self.name, len(content), most, unit)
+        return content
+
     def filled_lines(self, most: int) -> int:
         """The lines with a letter or digit, counted without parsing until there are over `most`."""
         count = 0

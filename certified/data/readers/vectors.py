@@ -122,14 +122,10 @@ class _Pairs(list[tuple[str, Any]]):
 
 
 def _json_entries(text: Text, what: str, names: Sequence[str] | None) -> Entries:
-    pieces, size = [], 0
-    for piece in text.pieces():
-        pieces.append(piece)
-        size += len(piece)
-        limits.check(text.name, size, limits.JSON_BYTES, "characters of JSON")
+    written = text.whole(limits.JSON_BYTES, "characters of JSON")
     try:
         content = json.loads(
-            "".join(pieces),
+            written,
             parse_float=str,
             parse_int=str,
             parse_constant=str,

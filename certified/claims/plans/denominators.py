@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from certified.claims.plan_inputs import Given, called, flag, is_of_all, recall_flag
+from certified.claims.plans.inputs import Given, called, flag, is_of_all, recall_flag
 from certified.claims.questions import metrics
 from certified.claims.questions.metrics import NEGATIVE, POSITIVE, metric_of
 from certified.claims.study import Study

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from certified.claims.plan_floats import Estimate, Part
-from certified.claims.plan_inputs import Given, called, flag
+from certified.claims.plans.floats import Estimate, Part
+from certified.claims.plans.inputs import Given, called, flag
 from certified.claims.questions.metrics import NEGATIVE, POSITIVE, metric_of
 from certified.claims.shares import rule_of, value_of
 from certified.claims.study import Study

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from flint import arb
 
-from certified.claims.planning import BITS, MAX_ROWS, TOO_MANY, Test, first
+from certified.claims.plans.overall import BITS, MAX_ROWS, TOO_MANY, Test, first
 from certified.claims.questions.parts import Question
 from certified.claims.version_1 import DIGITS
 from certified.core.exact.balls import ball

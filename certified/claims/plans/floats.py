@@ -9,7 +9,7 @@ from statistics import NormalDist
 from scipy.special import betainccinv
 
 from certified.claims.kl_floats import kl_upper
-from certified.claims.planning import MAX_ROWS, first
+from certified.claims.plans.overall import MAX_ROWS, first
 from certified.core.exact.rounding import Side
 
 _TINY = 1e-300

@@ -10,9 +10,9 @@ from fractions import Fraction
 from typing import Unpack
 
 from certified.claims.options import Naming, StudyLike, read_questions, spelt_out
-from certified.claims.plan_exact import rows_for_goal, rows_to_draw
-from certified.claims.plan_fractions import fractions_of
-from certified.claims.plan_inputs import (
+from certified.claims.plans.denominators import fractions_of
+from certified.claims.plans.exact import rows_for_goal, rows_to_draw
+from certified.claims.plans.inputs import (
     ByClaim,
     Given,
     called,
@@ -22,9 +22,9 @@ from certified.claims.plan_inputs import (
     read_given,
     recall_flag,
 )
-from certified.claims.plan_model import estimate_of, expected_of, recalls_of
-from certified.claims.plan_result import GoalPlan, StudyPlan
-from certified.claims.planning import MAX_ROWS, TOO_MANY
+from certified.claims.plans.model import estimate_of, expected_of, recalls_of
+from certified.claims.plans.overall import MAX_ROWS, TOO_MANY
+from certified.claims.plans.result import GoalPlan, StudyPlan
 from certified.claims.questions.metrics import NEGATIVE, POSITIVE, metric_of
 from certified.claims.questions.parts import Question
 from certified.claims.questions.values import probability

@@ -1,0 +1,1 @@
+"""How many rows a target error, or a study's goals, will need."""
