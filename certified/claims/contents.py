@@ -95,6 +95,8 @@ class Sample:
 
     In a study each event has its own sample. Here are then the rows of each class in `labels`,
     the digest of a model's `features`, and the `readings` that were decided for the user.
+    `confusion` counts the rows by label and then prediction, in which "" is any other class.
+    `fingerprints` are of the "labels", "ids" and "features", and depend on no model's outputs.
     """
 
     kind: str
@@ -107,6 +109,8 @@ class Sample:
     units: int | None = None
     features: str | None = None
     readings: tuple[str, ...] = ()
+    confusion: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_real_valued(self) -> bool:
@@ -127,6 +131,14 @@ class Sample:
     @cached_property
     def _by_label(self) -> dict[str | None, Summary]:
         return {group.label: group for group in self.groups}
+
+
+class Attachment(NamedTuple):
+    """A file, by its digest. With `is_model`, it is the model that gave the rows' outputs."""
+
+    name: str
+    digest: str
+    is_model: bool = False
 
 
 class Scope(NamedTuple):
@@ -202,7 +214,7 @@ class Contents:
     """With probability at least 1 − δ, every claim holds with its number in `bounds`.
 
     Under a study's control all-goals, that is true only of each claim by itself. `chosen` is the
-    study's way to predict, and `attachments` are the names and digests of files.
+    study's way to predict.
     """
 
     study: Study
@@ -213,7 +225,7 @@ class Contents:
     bounds: Mapping[Claim, Spelled]
     _: KW_ONLY
     chosen: Candidate | None = None
-    attachments: tuple[tuple[str, str], ...] = ()
+    attachments: tuple[Attachment, ...] = ()
 
     @property
     def claims(self) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""A study's certificate as the JSON that docs/study-format.md specifies. This never changes.
+"""A study's certificate as the JSON that docs/study-format.md specifies.
 
 `schema-2.json` is generated from these types.
 """
@@ -7,7 +7,16 @@ from dataclasses import asdict
 from types import MappingProxyType
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
-from certified.claims.contents import Contents, Event, Model, Sample, Scope, Source, Spelled
+from certified.claims.contents import (
+    Attachment,
+    Contents,
+    Event,
+    Model,
+    Sample,
+    Scope,
+    Source,
+    Spelled,
+)
 from certified.claims.questions.parts import Question
 from certified.claims.questions.reading import normal_form
 from certified.claims.study import Claim, Study
@@ -34,18 +43,27 @@ class NamedModel(TypedDict):
     file: NotRequired[str]
 
 
+class Fingerprints(TypedDict, total=False):
+    labels: str
+    ids: str
+    features: str
+
+
 class Evidence(TypedDict):
     rows: int
     units: NotRequired[int]
     labels: NotRequired[dict[str, int]]
+    confusion: NotRequired[dict[str, dict[str, int]]]
     digests: list[str]
+    fingerprints: NotRequired[Fingerprints]
     features: NotRequired[str]
     readings: NotRequired[list[str]]
 
 
-class Attachment(TypedDict):
+class AttachedFile(TypedDict):
     name: str
     digest: str
+    model: NotRequired[bool]
 
 
 class EventSample(TypedDict, total=False):
@@ -86,7 +104,7 @@ class Document(TypedDict):
     chosen: NotRequired[str]
     model: NotRequired[NamedModel]
     evidence: Evidence
-    attachments: NotRequired[list[Attachment]]
+    attachments: NotRequired[list[AttachedFile]]
     ledger: list[Line]
 
 
@@ -110,11 +128,17 @@ def encode(contents: Contents) -> Json:
             rows=sample.rows,
             units=sample.units,
             labels=dict(sample.labels) or None,
+            confusion={label: dict(row) for label, row in sample.confusion.items()} or None,
             digests=list(sample.digests),
+            fingerprints=dict(sample.fingerprints) or None,
             features=sample.features,
             readings=list(sample.readings) or None,
         ),
-        attachments=[{"name": n, "digest": digest} for n, digest in contents.attachments] or None,
+        attachments=[
+            present(name=name, digest=digest, model=is_model or None)
+            for name, digest, is_model in contents.attachments
+        ]
+        or None,
         ledger=[_line(event, places) for event in contents.events],
     )
 
@@ -165,11 +189,16 @@ def decode(fields: Json) -> Contents:
             units=evidence.get("units"),
             features=evidence.get("features"),
             readings=tuple(evidence.get("readings", ())),
+            confusion=MappingProxyType(evidence.get("confusion", {})),
+            fingerprints=MappingProxyType(cast(Json, evidence.get("fingerprints", {}))),
         ),
         events,
         MappingProxyType(bounds),
         chosen=chosen,
-        attachments=tuple((a["name"], a["digest"]) for a in document.get("attachments", ())),
+        attachments=tuple(
+            Attachment(file["name"], file["digest"], file.get("model", False))
+            for file in document.get("attachments", ())
+        ),
     )
 
 

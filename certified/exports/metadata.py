@@ -54,7 +54,7 @@ def in_toto_statement(
             "the saved model cannot be a subject: the claim is about its members under new "
             "weights, and not about its own predictions"
         )
-    named += [(wording.printable(name), digest) for name, digest in certificate.attachments]
+    named += [(wording.printable(name), digest) for name, digest, _ in certificate.attachments]
     if isinstance(own_file, bytes):
         named.append(("certificate", hashlib.sha256(own_file).hexdigest()))
     else:

@@ -1,13 +1,9 @@
 """A study of a model that is run here: it gives the columns `prediction` and `score`."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from certified.claims.contents import Contents, Source
 from certified.claims.questions.parts import DEFAULT_POSITIVE
@@ -16,14 +12,15 @@ from certified.data.columns.files import file_rows
 from certified.data.columns.frames import column_rows, named_columns
 from certified.data.columns.rows import Rows as NamedRows
 from certified.data.evidence.dependence import warn_of_dependence
-from certified.data.evidence.table import as_array, check_same_order
+from certified.data.evidence.table import check_same_order
 from certified.data.readers.frames import read_frame
 from certified.data.readers.names import find_name
 from certified.data.readers.options import ReadOptions
 from certified.data.readers.tables import table_source
 from certified.errors import InputError
 from certified.models.adapters.fitted import Fitted, check_columns, check_row_by_row, fitted
-from certified.models.adapters.rows import Rows, blocks, checked_labels, checked_rows, column_names
+from certified.models.adapters.rows import Rows, checked_labels, checked_rows, column_names
+from certified.models.feature_cells import feature_digests
 from certified.models.features import rows_of
 from certified.models.labels import labels_of_outputs
 from certified.models.outputs import (
@@ -37,8 +34,6 @@ from certified.models.source import source_of
 from certified.pipeline.studies.measuring import measure
 from certified.pipeline.studies.needs import Reader, label_needs, outputs_of
 from certified.pipeline.studies.proving import prove_study
-
-_DIGESTED_CELLS = 256
 
 
 def is_function(model: object) -> bool:
@@ -95,11 +90,11 @@ def _proved(
     )
     needed = any(not own.has(need.column) for need in label_needs(study))
     contents = prove_study(study, measure(study, Reader(study, [own], [named] * needed)))
-    return replace(
-        contents,
-        model=replace(contents.model, source=source),
-        sample=replace(contents.sample, features=_features_digest(rows)),
-    )
+    sample = contents.sample
+    if digests := feature_digests(rows):
+        fingerprints = {**sample.fingerprints, "features": digests.unordered}
+        sample = replace(sample, features=digests.ordered, fingerprints=fingerprints)
+    return replace(contents, model=replace(contents.model, source=source), sample=sample)
 
 
 def _outputs(
@@ -131,30 +126,3 @@ def _outputs(
         }
     warn_of_model(model, rows)
     return found, saved or source_of(model, names, file, False)
-
-
-def _features_digest(rows: Rows) -> str | None:
-    """None if they hold objects that are neither numbers, text, nor lists or dicts of those."""
-    digest = hashlib.sha256()
-    width = int(np.prod(getattr(rows, "shape", (1, 1))[1:]))
-    for _, block in blocks(rows, max(_DIGESTED_CELLS, width)):
-        try:
-            digest.update(_bytes_of(block))
-        except (TypeError, ValueError, AttributeError, RecursionError):
-            return None
-    return digest.hexdigest()
-
-
-def _bytes_of(block: Rows) -> bytes:
-    if hasattr(block, "tocoo"):
-        cells = block.tocoo()
-        return np.column_stack([cells.row, cells.col, cells.data]).astype("<f8").tobytes()
-    cells = as_array(block, "X")
-    if cells.dtype.kind in "biuf" or all(type(c) in (int, float, bool) for c in cells.flat):
-        return bytes(cells.astype("<f8").tobytes())
-    return json.dumps(cells.tolist(), sort_keys=True, default=_plain).encode()
-
-
-def _plain(cell: Any) -> object:
-    is_time_or_gap = hasattr(cell, "isoformat") or type(cell).__name__ in ("NAType", "Decimal")
-    return str(cell) if is_time_or_gap else cell.tolist()

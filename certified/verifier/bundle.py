@@ -6,8 +6,8 @@ from pathlib import Path
 
 # Each part imports only from those before it.
 PARTS = ["basics", "intervals", "tails", "gaffke", "prior", "summary", "rules", "metrics", "form"]
-PARTS += ["cost", "ledger", "tables", "evidence", "study", "samples", "events", "recount"]
-PARTS += ["wording", "sentences", "verdict", "command"]
+PARTS += ["cost", "ledger", "files", "cells", "tables", "evidence", "study", "samples", "events"]
+PARTS += ["recount", "wording", "sentences", "verdict", "command"]
 
 
 def bundle() -> str:

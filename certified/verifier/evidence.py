@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from hashlib import file_digest, sha256
-from pathlib import Path
+from hashlib import sha256
 from typing import IO, Any
 
 from .basics import File, G, Invalid, Json, NotVotes, Undecided, Unreadable, require
+from .cells import seekable
 from .summary import Samples, Summary
-from .tables import DAMAGE, Layout, seekable
+from .tables import ZIP_DAMAGE, Layout
 
 SOFT_TOTAL = 2**30
 RUN_IT = "Features are checked by running the model, with certified verify --model --evidence"
@@ -99,7 +99,7 @@ def check_evidence(certificate: Json, samples: Samples, files: Sequence[File], l
             with seekable(file) as stream:
                 digest = shard_digest(layout, stream, label, listed, tally)
             require(digest in missing, "this shard was given twice")
-        except (Invalid, *DAMAGE) as error:
+        except (Invalid, *ZIP_DAMAGE) as error:
             if isinstance(error, NotVotes) and ("source" in model or "features" in model):
                 hint = f". {RUN_IT}" if "source" in model else ""
                 raise Undecided(f"{file} does not hold the votes ({error}){hint}") from None
@@ -110,29 +110,3 @@ def check_evidence(certificate: Json, samples: Samples, files: Sequence[File], l
     require(not missing, f"{len(missing)} of {len(listed)} shards were not given")
     stated = {group["class"]: samples[group["class"]] for group in evidence["groups"]}
     require(found == stated, "the summary in the certificate does not follow from the evidence")
-
-
-def bytes_digest(file: File) -> str:
-    try:
-        with Path(file).open("rb") as stream:
-            return file_digest(stream, sha256).hexdigest()
-    except OSError as error:
-        raise Unreadable(f"cannot read {file}: {error.strerror}") from None
-
-
-def check_model_file(source: Json | None, file: File) -> None:
-    digest = bytes_digest(file)
-    if source is None:
-        raise Undecided(f"the certificate names no saved model to compare {file} with")
-    if digest != source.get("file"):
-        raise Undecided(f"{file} is not the file that was certified; its content was not compared")
-
-
-def check_attachment(certificate: Json, file: File) -> Json:
-    """The attachment that has the file's bytes."""
-    listed: dict[str, Json] = {
-        entry["digest"]: entry for entry in certificate.get("attachments", [])
-    }
-    digest = bytes_digest(file)
-    require(digest in listed, f"{file} is not one of the certificate's attachments")
-    return listed[digest]

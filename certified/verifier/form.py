@@ -119,6 +119,8 @@ def study_shape() -> Json:
     study |= {"candidates?": {"thresholds?": [NUMBER], "predictions?": [TEXT], "prior?": [NUMBER]}}
     evidence: Json = {"rows": INTEGER, "units?": INTEGER, "labels?": Keyed(INTEGER)}
     evidence |= {"digests": [DIGEST], "features?": DIGEST, "readings?": [TEXT]}
+    evidence |= {"fingerprints?": dict.fromkeys(["labels?", "ids?", "features?"], DIGEST)}
+    evidence |= {"confusion?": Keyed(Keyed(INTEGER, ANY_TEXT))}
     counts = dict.fromkeys(["rows?", "hits?", "positives?", "negatives?", "points?"], INTEGER)
     line: Json = {"claim": INTEGER, "metric": set(METRICS), "for": sides, "side": sides}
     line |= {"group?": TEXT, "part?": TEXT, "sample": {**counts, "bins?": [BIN]}}
@@ -135,7 +137,7 @@ def study_shape() -> Json:
         "chosen?": TEXT,
         "model?": SOURCE,
         "evidence": evidence,
-        "attachments?": [{"name": TEXT, "digest": DIGEST}],
+        "attachments?": [{"name": TEXT, "digest": DIGEST, "model?": BOOLEAN}],
         "ledger": [line],
     }
 

@@ -11,10 +11,10 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from .basics import File, Invalid, Json, Unreadable, json_digest, matches, require
+from .cells import DAMAGE, MAX_OUTPUT_LENGTH, OUTPUT, class_name, csv_columns, seekable
 from .metrics import COUNTED, Outcome
 from .samples import GRID
 from .study import Claim, Study, cost_classes
-from .tables import DAMAGE, MAX_OUTPUT_LENGTH, OUTPUT, class_name, csv_columns, seekable
 
 STEPS = GRID * 2**17
 # What another reader might refuse, or take for a number: nothing, a decimal comma, a long minus.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from .basics import Invalid, Json, json_digest, require, require_fields
+from .cells import class_name
 from .metrics import METRICS, Metric
-from .tables import class_name
 
 SIDES = ["lower", "upper"]
 SIGNS: list[str | None] = ["positive", "negative"]

@@ -1,84 +1,33 @@
 """The rows of a CSV file, an NPZ file or canonical evidence."""
 
 import ast
-import csv
-import io
-import shutil
 import struct
-import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from pathlib import Path
 from typing import IO, Any
 
-from .basics import File, Invalid, NotVotes, Unreadable, canonical, matches, require
+from .basics import Invalid, NotVotes, Unreadable, canonical, matches, require
+from .cells import DAMAGE, MAX_OUTPUT_LENGTH, OUTPUT, class_name, column_place, csv_lines
 from .form import MAX_BYTES, MAX_CLASSES, parse_json
 
 Row = tuple[Any, Sequence[Any]]  # a label and its votes
 HEAD = b'{"classes":'  # how canonical evidence begins
-WHOLE = r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]{1,3})?"
-OUTPUT = r"[+-]?([0-9]+/[0-9]+|([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?)"
-MAX_OUTPUT_LENGTH = 2**17
 ROW_NAMES = r"(?i)|Unnamed: [0-9.]+|__\w+__"  # what data frames call an index with no name
 NPY_CODES = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
 NPY_CODES |= {"i8": "q", "u8": "Q", "f2": "e", "f4": "f", "f8": "d"}
-# What the standard library raises on a damaged file.
-DAMAGE = (
-    *(OSError, EOFError, ValueError, LookupError, TypeError, SyntaxError, ArithmeticError),
-    *(RuntimeError, csv.Error, struct.error, zipfile.BadZipFile, zlib.error),
-)
-
-
-def class_name(cell: object) -> str:
-    text = str(cell).strip()
-    if matches(WHOLE, text) and Fraction(text).denominator == 1:
-        return str(Fraction(text))
-    return {"true": "1", "false": "0"}.get(text.lower(), text)
+ZIP_DAMAGE = (*DAMAGE, zipfile.BadZipFile, zlib.error)
 
 
 def is_plain(cell: object) -> bool:
     """False if another reader might see another value: a decimal comma, a loose accent."""
     text = str(cell).strip()
     return matches('[^",−\ufeff]+', text) and unicodedata.is_normalized("NFC", text)
-
-
-@contextmanager
-def seekable(file: File) -> Iterator[IO[bytes]]:
-    with Path(file).open("rb") as stream:
-        if stream.seekable():
-            yield stream
-            return
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(stream, copy)
-            yield copy
-
-
-def csv_lines(stream: IO[bytes]) -> Iterator[list[str]]:
-    """The header, and then each row."""
-    text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
-    try:
-        lines = filter(None, csv.reader(text, skipinitialspace=True, strict=True))
-        yield (header := [name.strip() for name in next(lines, [])])
-        for number, cells in enumerate(lines, 1):
-            if len(cells) != len(header):
-                raise Unreadable(f"row {number} has {len(cells)} cells, not {len(header)}")
-            yield cells
-    finally:
-        if not stream.closed:
-            text.detach()
-
-
-def column_place(header: list[str], name: str) -> int:
-    if header.count(name) != 1:
-        raise Unreadable(f"its first line must name one column {name!r}, between commas")
-    return header.index(name)
 
 
 def csv_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
@@ -89,14 +38,6 @@ def csv_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
         raise Unreadable("a column has no name, so it may be an index and not a voter")
     for cells in lines:
         yield cells.pop(column), cells
-
-
-def csv_columns(stream: IO[bytes], names: Sequence[str]) -> Iterator[list[str]]:
-    """Each row's cells in these columns."""
-    header = next(lines := csv_lines(stream))
-    places = [column_place(header, name.strip()) for name in names]
-    for cells in lines:
-        yield [cells[place] for place in places]
 
 
 def npy_rows(archive: zipfile.ZipFile, name: str, dimensions: int) -> Iterator[Sequence[Any]]:

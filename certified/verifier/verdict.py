@@ -8,7 +8,8 @@ from typing import Any
 from .basics import File, Invalid, Json, TooCostly, Undecided, json_digest, require, rises
 from .cost import MAX_STEPS, steps
 from .events import check_bounds, check_results, check_shares
-from .evidence import check_attachment, check_evidence, check_model_file
+from .evidence import check_evidence
+from .files import check_attachment, check_model_file
 from .form import read_certificate
 from .intervals import UP
 from .ledger import check_ledger, check_theorem_applies, grouped_events, out_of_bag_events
@@ -146,10 +147,8 @@ def verify(
             checked.append(f"{file} is, byte for byte, the attachment {quoted(entry['name'])}.")
             shown.add(entry["digest"])
         if saved is not None:
-            named = certificate.get("model") if results else certificate["model"].get("source")
-            check_model_file(named, saved)
+            shown |= {BYTES, check_model_file(certificate, saved)}
             checked.append("The saved model is, byte for byte, the one that is named.")
-            shown.add(BYTES)
     except Invalid as error:
         status, reason = "invalid", str(error)
     except Undecided as error:

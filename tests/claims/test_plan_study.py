@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from certified import InputError, Study, certify_study, plan, plan_study
-from certified.claims import plan_study as planner
+from certified.claims.plans import api as planner
 from certified.claims.questions.metrics import METRICS
 
 

@@ -3,6 +3,7 @@
 import inspect
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ HERE = Path(__file__).parent
 CERTIFICATES = HERE.parent / "certificates"
 EXPECTED = json.loads((HERE / "expected.json").read_bytes())
 VOTES, LABELS = [[0, 0, 1], [1, 1, 1], [2, 0, 2], [1, 2, 2]] * 25, [0, 1, 2, 1] * 25
+# What is printed beside a result today, and was not then.
+CAUTIONS = re.compile(r"\n(Note that a constant|This plans one claim).*\n.*")
 
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
 
@@ -25,8 +28,8 @@ def stored(name):
 
 @pytest.mark.parametrize("name", EXPECTED["texts"])
 def test_a_pickle_opens_and_can_be_pickled_again(name):
-    assert str(stored(name)) == EXPECTED["texts"][name]
-    assert str(pickle.loads(pickle.dumps(stored(name)))) == EXPECTED["texts"][name]
+    assert CAUTIONS.sub("", str(stored(name))) == EXPECTED["texts"][name]
+    assert str(pickle.loads(pickle.dumps(stored(name)))) == str(stored(name))
 
 
 def test_a_pickled_certificate_and_shard_equal_new_ones():

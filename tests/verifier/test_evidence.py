@@ -10,7 +10,7 @@ import pytest
 
 from certified.errors import InputError
 from certified.verifier import verify
-from certified.verifier.tables import class_name
+from certified.verifier.cells import class_name
 from tests.verifier import oracle
 from tests.verifier.examples import MAKERS, example, forged, made, table, write_csv, write_evidence
 

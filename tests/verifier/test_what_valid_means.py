@@ -176,7 +176,8 @@ def test_a_verdict_is_never_retried_with_the_producers_reader(run, monkeypatch):
     Path("c.json").write_text(json.dumps(oracle.certify(PERFECT, "binomial")))
     write_csv(Path("votes.csv"), PERFECT, PERFECT["rows"][1:])
     monkeypatch.setattr(
-        "certified.cli.judging.tidy_copy", lambda file, reading, copy: write_csv(copy, PERFECT)
+        "certified.data.readers.tidy.tidy_copy",
+        lambda file, reading, copy: write_csv(copy, PERFECT),
     )
     assert run("verify", "c.json", "--evidence", "votes.csv").code == 1
     assert run("verify", "c.json", "--evidence", "votes.csv", "--encoding", "utf-8").code == 0

@@ -158,6 +158,10 @@ class Digest:
         for key, content in columns:
             self._hashes.setdefault((kind, key), hashlib.sha256()).update(content)
 
+    def of_labels(self) -> str | None:
+        found = self._hashes.get(("names", LABEL))
+        return found and str(found.hexdigest())
+
     def finish(self) -> str:
         fields: dict[str, Any] = {"names": {}, "numbers": {}}
         for (kind, key), found in self._hashes.items():

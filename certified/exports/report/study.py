@@ -90,7 +90,7 @@ def digests(certificate: Contents) -> Iterator[tuple[str, str]]:
     if sample.features:
         yield "Features", sample.features
     yield from facts.model_digests(certificate.model)
-    for name, digest in certificate.attachments:
+    for name, digest, _ in certificate.attachments:
         yield f"Attachment {name}", digest
 
 

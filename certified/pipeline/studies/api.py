@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from certified.claims.contents import Contents
+from certified.claims.contents import Attachment, Contents
 from certified.claims.options import Naming, StudyLike, read_questions, spelt_out
 from certified.claims.questions.values import free_text
 from certified.core.exact.defaults import own_arithmetic
 from certified.data.readers.source import read_errors
+from certified.errors import InputError
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import verified
 from certified.pipeline.studies.proving import prove_study
@@ -29,6 +30,7 @@ def certify_study(
     data: Any,
     *,
     labels: Any = None,
+    model: PathLike | None = None,
     attach: Files = None,
     **columns: Unpack[Naming],
 ) -> Certificate:
@@ -39,10 +41,12 @@ def certify_study(
         a list of records; an array or tensor of predictions, scores or logits; or a list of files
         or of summaries from `summarize_study`.
     labels: the labels, if they are apart, in any such form. They are joined on `id` or by position.
-    attach: files whose digests the certificate should hold, such as the model's.
+    model: the file of the model that gave the predictions, in any format. It is not run, and the
+        certificate holds its digest.
+    attach: other files whose digests the certificate should hold.
     The other arguments replace those under the study's `[columns]`.
     """
-    asked, attached = read_questions({"study": study, **columns}), attachments(attach)
+    asked, attached = read_questions({"study": study, **columns}), attachments(attach, model)
     return issue_study(prove_study(asked, measure_data(asked, data, labels)), attached)
 
 
@@ -56,15 +60,22 @@ def summarize_study(
     return StudyShard(asked, measure_data(asked, data, labels))
 
 
-def issue_study(contents: Contents, attached: tuple[tuple[str, str], ...]) -> Certificate:
+def issue_study(contents: Contents, attached: tuple[Attachment, ...]) -> Certificate:
     return verified(replace(contents, attachments=attached))
 
 
-def attachments(files: Files) -> tuple[tuple[str, str], ...]:
-    """Each file's name and digest."""
-    found = []
-    for file in [files] if isinstance(files, str | os.PathLike) else files or ():
-        with read_errors(os.fspath(file)), Path(file).open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        found.append((free_text(Path(file).name, "a file's name"), digest))
-    return tuple(found)
+def attachments(files: Files, model: PathLike | None = None) -> tuple[Attachment, ...]:
+    if not isinstance(model, str | os.PathLike | None):
+        raise InputError("model must be the path of a file here. To run a model, call certify")
+    found = [_attachment(model)._replace(is_model=True)] if model else []
+    return (*found, *map(_attachment, paths_of(files)))
+
+
+def paths_of(files: Files) -> list[Path]:
+    return [*map(Path, [files] if isinstance(files, str | os.PathLike) else files or ())]
+
+
+def _attachment(file: PathLike) -> Attachment:
+    with read_errors(os.fspath(file)), Path(file).open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    return Attachment(free_text(Path(file).name, "a file's name"), digest)

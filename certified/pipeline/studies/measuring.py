@@ -12,6 +12,7 @@ from certified.claims.questions.reading import MAX_GROUPS
 from certified.claims.study import Study
 from certified.core.exact.rounding import exact_text
 from certified.data.columns.cells import Names, cell_name
+from certified.data.columns.fingerprints import sum_of_ids
 from certified.data.columns.joining import place_among, repeated_id
 from certified.data.columns.outcomes import STEPS, Outcomes
 from certified.data.columns.rows import LABEL, Batch, Digest, Rows
@@ -21,6 +22,7 @@ from certified.data.evidence.table import Array
 from certified.data.readers.messages import quoted
 from certified.errors import InputError
 from certified.pipeline.studies.classes import note_classes
+from certified.pipeline.studies.confusion import count_confusion
 from certified.pipeline.studies.needs import Reader, needs_of, output_of
 from certified.pipeline.studies.tallies import MEMBERS, Key, Part, Tallies, half_bins, unit_advice
 from certified.system.progress import track
@@ -51,13 +53,14 @@ def _measure_part(study: Study, reader: Reader, rows: Rows, tallies: Tallies) ->
             if id:
                 ids.append(batch.names[id].keys())
                 places.append((batch.size, batch.place))
+                tallies.sum_of_ids += sum_of_ids(batch, id)
             _tally(study, batch, tallies)
             advance(batch.size)
     if pair := first_repeat(keys := np.concatenate(ids)):
         where = (place_among(places, row, id) for row in pair)
         raise repeated_id(keys[pair[0]], where, unit_advice())
     if tallies.rows > before:
-        tallies.parts.append(Part(rows.name, digest.finish(), varied, keys))
+        tallies.parts.append(Part(rows.name, digest.finish(), varied, keys, digest.of_labels()))
 
 
 def suspected_ids(study: Study, rows: Rows) -> list[str]:
@@ -88,6 +91,7 @@ def _tally(study: Study, batch: Batch, tallies: Tallies) -> None:
     if LABEL in batch.names:
         tallies.labels.update(batch.names[LABEL].counts())
     note_classes(study, batch, tallies)
+    count_confusion(study, batch, tallies)
     if unit:
         tallies.units.add(*_by_unit(batch.names[unit]))
 

@@ -21,12 +21,15 @@ from certified.claims.study import Claim, Study
 from certified.claims.version_1 import DIGITS
 from certified.core.exact.rounding import Side, to_text
 from certified.core.statistics import Losses, Statistic
+from certified.data.columns.fingerprints import as_digest
+from certified.data.columns.rows import digest_of
 from certified.data.columns.sums import Sums, first_repeat
 from certified.data.evidence.dependence import warn_of_counted
 from certified.data.readers.messages import listed, quoted
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.ledger import stated
 from certified.pipeline.studies.classes import check_classes
+from certified.pipeline.studies.confusion import confusion_of
 from certified.pipeline.studies.measuring import too_many_groups
 from certified.pipeline.studies.tallies import MEMBERS, Key, Tallies, count_of, losses_of, ranks_of
 from certified.system.progress import track
@@ -63,9 +66,17 @@ def prove_study(study: Study, tallies: Tallies) -> Contents:
         labels=labels,
         units=len(tallies.units.totals()[0]) or None,
         readings=tuple(tallies.readings),
+        fingerprints=_fingerprints(study, tallies),
     )
     blank = Contents(study, "", Model(Spelled("0")), sample, (), {})
-    return max(_candidates(blank, tallies, planned), key=_merit)
+    best = max(_candidates(blank, tallies, planned), key=_merit)
+    return replace(best, sample=replace(sample, confusion=confusion_of(best, tallies)))
+
+
+def _fingerprints(study: Study, tallies: Tallies) -> dict[str, str]:
+    labels = sorted(part.labels_digest for part in tallies.parts if part.labels_digest)
+    found = {"labels": digest_of(labels)} if labels else {}
+    return found | ({"ids": as_digest(tallies.sum_of_ids)} if study.columns.id else {})
 
 
 def _groups(study: Study, tallies: Tallies, place: int) -> Sequence[str | None]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from certified.claims.study import Study
+from certified.data.columns.fingerprints import as_digest
 from certified.data.columns.rows import digest_of
 from certified.data.columns.sums import Sums
 from certified.data.evidence.table import Array
@@ -35,11 +36,13 @@ class StudyShard:
             "version": 2,
             "study": self.study.to_dict(),
             "rows": tallies.rows,
-            "parts": [[part.digest, part.varied, _listed(part.ids)] for part in tallies.parts],
+            "parts": [[p.digest, p.varied, _listed(p.ids), p.labels_digest] for p in tallies.parts],
             "labels": tallies.labels,
             "classes": {column: sorted(names) for column, names in tallies.classes.items()},
             "units": _pair(tallies.units),
             "sums": [[*key, *_pair(sums)] for key, sums in tallies.sums.items()],
+            "confusion": [[*key, rows] for key, rows in tallies.confusion.items()],
+            "sum_of_ids": as_digest(tallies.sum_of_ids),
             "readings": tallies.readings,
         }
         text = json.dumps(fields | {"digest": digest_of(fields)}, separators=(",", ":"))
@@ -52,8 +55,8 @@ class StudyShard:
             if fields.pop("digest") != digest_of(fields):
                 raise InputError("its digest does not match")
             parts = [
-                Part(str(path), digest, varied, _array(ids, "S1"))
-                for digest, varied, ids in fields["parts"]
+                Part(str(path), digest, varied, _array(ids, "S1"), labels)
+                for digest, varied, ids, labels in fields["parts"]
             ]
             tallies = Tallies(fields["rows"], parts, Counter(fields["labels"]))
             for column, names in fields["classes"].items():
@@ -61,7 +64,8 @@ class StudyShard:
             for *key, keys, totals in fields["sums"]:
                 tallies.sums[Key(*key)].add(_array(keys), np.array(totals, np.int64))
             tallies.units.add(_array(fields["units"][0]), np.array(fields["units"][1], np.int64))
-            tallies.readings = fields["readings"]
+            tallies.confusion.update({tuple(key): rows for *key, rows in fields["confusion"]})
+            tallies.sum_of_ids, tallies.readings = int(fields["sum_of_ids"], 16), fields["readings"]
             return cls(Study.load(fields["study"]), tallies)
 
     def __repr__(self) -> str:

@@ -17,6 +17,7 @@ from certified.system.caller import option
 
 # The part of a group's key under which its rows, or its units, are counted.
 MEMBERS = ""
+MOST_CONFUSED = 50
 
 
 class Key(NamedTuple):
@@ -35,6 +36,7 @@ class Part(NamedTuple):
     digest: str
     varied: bool
     ids: Array
+    labels_digest: str | None
 
 
 @dataclass
@@ -42,7 +44,8 @@ class Tallies:
     """`classes` has, for the labels and each column of predictions, each name's first place.
 
     `sums` is by truth, by half-bin, by score or by unit. `suspects` are columns that the study
-    does not name, but that look like ids.
+    does not name, but that look like ids. `confusion` is by candidate, label and prediction, and
+    is incomplete beyond MOST_CONFUSED classes.
     """
 
     rows: int = 0
@@ -53,11 +56,15 @@ class Tallies:
     units: Sums = field(default_factory=Sums)
     suspects: dict[str, IdCounter] = field(default_factory=dict)
     readings: list[str] = field(default_factory=list)
+    confusion: Counter[tuple[int, str, str]] = field(default_factory=Counter)
+    sum_of_ids: int = 0
 
     def merge(self, other: "Tallies") -> None:
         self.rows += other.rows
         self.parts += other.parts
         self.labels += other.labels
+        self.confusion += other.confusion
+        self.sum_of_ids += other.sum_of_ids
         for column, places in other.classes.items():
             self.classes[column] = places | self.classes[column]
         for key, sums in other.sums.items():
