@@ -15,7 +15,8 @@ from certified.models.features import read_rows
 from certified.models.routes import measure_model
 from certified.models.source import compare_source
 from certified.models.studies import study_of_saved_model
-from certified.verifier import Verdict, sentences
+from certified.verifier import Verdict, links
+from certified.verifier.verdict import claim_sentence, unchecked
 
 _BY_US = "This was checked by certified's own code, not the verifier."
 
@@ -41,33 +42,33 @@ def with_loaded_model(
         if same_file and data is None:
             return of_bytes
         raise
-    shown = {sentences.CONTENT, *of_bytes.shown}
+    shown = {links.CONTENT, *of_bytes.shown}
     found = compare_source(loaded, source)
     # Another version of the library may hold the same file's content in other fields.
     comparable = loaded.version == source.version and fingerprint(loaded.model)
     if found.difference and same_file and not comparable:
-        shown.remove(sentences.CONTENT)
+        shown.remove(links.CONTENT)
         found = compare_source(loaded, replace(source, digest=None))
     verdict = replace(of_bytes, depth="arithmetic" if data is None else "evidence")
     if found.difference:
         return replace(verdict, status="invalid", reason=f"{model} {found.difference.rstrip('.')}.")
-    checked, reason = [*verdict.checked], sentences.FROM_SUMMARY
-    if sentences.CONTENT in shown:
+    checked, reason = [*verdict.checked], links.FROM_SUMMARY
+    if links.CONTENT in shown:
         checked.append(f"The saved model has the stated type, classes and content digest. {_BY_US}")
     if data is not None:
         if difference := _difference_on(data, reading, found.model, certificate):
             return replace(verdict, status="invalid", reason=f"{difference.rstrip('.')}.")
         checked.append(f"The saved model gives the certificate's evidence on {data}. {_BY_US}")
-        shown, reason = shown | {sentences.SUMMARY, sentences.RUN}, sentences.FROM_EVIDENCE
+        shown, reason = shown | {links.SUMMARY, links.RUN}, links.FROM_EVIDENCE
     # The model shows what was decided for it, even if the certificate has no note of that.
     noted = replace(certificate.model, source=replace(source, type=found.type))
     return replace(
         verdict,
         status="valid",
         reason=f"{reason}.",
-        claim=sentences.claim_sentence(encode(replace(certificate, model=noted))),
+        claim=claim_sentence(encode(replace(certificate, model=noted))),
         checked=tuple(checked),
-        unchecked=sentences.unchecked(document, shown),
+        unchecked=unchecked(document, shown),
     )
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 # Each part imports only from those before it.
 PARTS = ["basics", "intervals", "tails", "gaffke", "prior", "summary", "rules", "metrics", "form"]
-PARTS += ["cost", "ledger", "files", "cells", "tables", "evidence", "study", "samples", "events"]
-PARTS += ["recount", "wording", "sentences", "verdict", "command"]
+PARTS += ["cost", "files", "cells", "links", "ledger"]
+PARTS += ["tables", "evidence", "votes", "vote_words"]
+PARTS += ["study", "samples", "events", "recount", "wording", "assumptions", "verdict", "command"]
 
 
 def bundle() -> str:

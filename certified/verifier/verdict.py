@@ -1,25 +1,24 @@
 """Every check in its order, and the result. Start reading here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from .basics import File, Invalid, Json, TooCostly, Undecided, json_digest, require, rises
+from .assumptions import study_declarations, study_links
+from .basics import File, Invalid, Json, TooCostly, Undecided, json_digest
 from .cost import MAX_STEPS, steps
 from .events import check_bounds, check_results, check_shares
-from .evidence import check_evidence
 from .files import check_attachment, check_model_file
 from .form import read_certificate
 from .intervals import UP
-from .ledger import check_ledger, check_theorem_applies, grouped_events, out_of_bag_events
-from .prior import check_model
+from .links import BYTES, FROM_EVIDENCE, FROM_SUMMARY, SUMMARY
 from .recount import check_rows
 from .samples import check_samples
-from .sentences import BYTES, FROM_EVIDENCE, FROM_SUMMARY, SUMMARY, claim_sentence, unchecked
 from .study import check_claims, check_study
-from .summary import check_summaries
-from .wording import quoted, result_lines
+from .vote_words import vote_sentence, vote_unchecked
+from .votes import check_version_1
+from .wording import quoted, result_lines, study_sentence
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Verdict:
     unchecked: tuple[str, ...]
     digest: str  # of the certificate's canonical form
     results: Results | None = field(default=None, repr=False)  # None for version 1
-    shown: frozenset[str] = field(default=frozenset(), repr=False)  # for `sentences.unchecked`
+    shown: frozenset[str] = field(default=frozenset(), repr=False)  # for `unchecked`
 
     @property
     def valid(self) -> bool:
@@ -85,24 +84,6 @@ class Verdict:
         return "\n".join(lines)
 
 
-def check_version_1(
-    certificate: Json, files: Sequence[File] | None, label: str, checked: list[str]
-) -> None:
-    check_theorem_applies(certificate)
-    evidence = certificate["evidence"]
-    model = check_model(certificate["model"], evidence)
-    require(evidence["digests"] and rises(evidence["digests"]), "the digests must rise")
-    samples = check_summaries(certificate, model.slack) if "groups" in evidence else {}
-    events = grouped_events(certificate, samples) if samples else out_of_bag_events(certificate)
-    check_ledger(certificate, model, list(events))
-    checked.append("The model, its prior and the summary are consistent.")
-    checked.append("Every share of delta is the one that the format fixes.")
-    checked.append(f"The theorem {certificate['theorem']} applies, and gives every bound.")
-    if files is not None:
-        check_evidence(certificate, samples, files, label)
-        checked.append("The evidence has the stated digests, and the summary follows from it.")
-
-
 def check_version_2(
     certificate: Json, files: Sequence[File] | None, label: str, checked: list[str]
 ) -> Results:
@@ -121,6 +102,19 @@ def check_version_2(
     return Results(tuple(certificate["claims"]), tuple(result_lines(certificate, study, claims)))
 
 
+def claim_sentence(certificate: Json) -> str:
+    if certificate["version"] == 1:  # only for: votes
+        return vote_sentence(certificate)
+    return study_sentence(certificate)
+
+
+def unchecked(certificate: Json, shown: Collection[str]) -> tuple[str, ...]:
+    """Each link to the deployed model that was not `shown`. If all are true, so is the claim."""
+    if certificate["version"] == 1:  # only for: votes
+        return vote_unchecked(certificate, shown)
+    return (*study_links(certificate, shown), *study_declarations(certificate))
+
+
 def verify(
     source: Any,
     files: Sequence[File] | None,
@@ -137,7 +131,7 @@ def verify(
     results = None if certificate["version"] == 1 else Results()
     try:
         if results is None:
-            check_version_1(certificate, files, label, checked)
+            shown |= check_version_1(certificate, files, label, checked)
         else:
             results = check_version_2(certificate, files, label, checked)
         if files is not None:

@@ -83,7 +83,7 @@ def huge_weights():
 
 @pytest.mark.parametrize("costly", [many_large_classes, long_bounds, huge_weights])
 def test_a_costly_certificate_is_refused_before_any_work(costly, monkeypatch):
-    monkeypatch.delattr("certified.verifier.verdict.check_theorem_applies")
+    monkeypatch.delattr("certified.verifier.votes.check_theorem_applies")
     with pytest.raises(certified.InputError, match="limit of 100,000,000 steps"):
         certified.verify(costly())
 

@@ -177,7 +177,7 @@ def test_a_verdict_is_never_retried_with_the_producers_reader(run, monkeypatch):
     write_csv(Path("votes.csv"), PERFECT, PERFECT["rows"][1:])
     monkeypatch.setattr(
         "certified.data.readers.tidy.tidy_copy",
-        lambda file, reading, copy: write_csv(copy, PERFECT),
+        lambda file, _, copy: write_csv(copy, PERFECT),
     )
     assert run("verify", "c.json", "--evidence", "votes.csv").code == 1
     assert run("verify", "c.json", "--evidence", "votes.csv", "--encoding", "utf-8").code == 0
