@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified.errors import InputError
-from certified.verifier import sentences, verify
+from certified.verifier import links, verify
+from certified.verifier.verdict import unchecked
 from tests.verifier.examples import ABSENT, at, changed, example, places
 from tests.verifier.studies import (
     CHERNOFF,
@@ -52,7 +53,7 @@ def test_true_certificates_are_valid(name, tmp_path):
         assert verdict.valid, verdict.reason
         assert verdict.to_dict()["claims"] == verdict.claims == certificate["claims"]
         assert verdict.to_dict()["met"] is verdict.met is certificate["met"]
-        assert sentences.unchecked(certificate, verdict.shown) == verdict.unchecked
+        assert unchecked(certificate, verdict.shown) == verdict.unchecked
 
 
 def test_version_1_reports_no_claims():
@@ -314,7 +315,7 @@ def test_attachments_and_the_model_are_compared_by_their_bytes(tmp_path):
     model = {"library": "x", "version": "1", "type": "Forest", "file": listed[0]["digest"]}
     certificate = study_example("thresholds") | {"attachments": listed, "model": model}
     verdict = verify(certificate, attachments=files[0], model=files[0])
-    assert verdict.valid and sentences.BYTES in verdict.shown
+    assert verdict.valid and links.BYTES in verdict.shown
     assert [line for line in verdict.unchecked if "attachment" in line] == [
         "That the attachment 'b', not given, has the stated digest."
     ]
@@ -322,7 +323,7 @@ def test_attachments_and_the_model_are_compared_by_their_bytes(tmp_path):
     verdict = verify(certificate, model=files[1])
     assert (verdict.status, verdict.met) == ("undecided", False)
     assert replace(verdict, status="valid").claims == certificate["claims"]
-    run = sentences.unchecked(certificate, {sentences.RUN})
+    run = unchecked(certificate, {links.RUN})
     assert ["named model gives" in "".join(x) for x in (verdict.unchecked, run)] == [True, False]
     for wrong in ([tmp_path / "absent"], [3]):
         with pytest.raises(InputError):
