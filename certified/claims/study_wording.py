@@ -16,6 +16,7 @@ from certified.core.statistics import Count, Ranks, Statistic
 
 _DIGITS = 4
 _MOST_DIGITS = 20
+_MOST_CLASSES = 10
 _RELATIONS = {"lower": "at least", "upper": "at most"}
 
 
@@ -32,7 +33,7 @@ def quantity(study: Study, question: Question, group: str | None = None) -> str:
     if question.prevalence:
         words += f" at a prevalence of {to_percent(question.prevalence, _MOST_DIGITS, 'lower')}"
     if question.versus:
-        words += f", less that of {printable(question.versus)}"
+        words += f", minus that of {printable(question.versus)}"
     if question.gap:
         words = f"largest gap between two values of {printable(question.by or '')} in {words}"
     conditions = [*(question.where or ())]
@@ -141,6 +142,13 @@ def is_vacuous(finding: Finding) -> bool:
     return finding.ends.get("lower", low) <= low and finding.ends.get("upper", high) >= high
 
 
+def has_empty_goal(finding: Finding) -> bool:
+    """As when 1 was typed for 1%."""
+    question = cast(Question, finding.quantity)
+    ends = dict(zip(("lower", "upper"), question.claim_range, strict=True))
+    return bool(question.goals) and all(aim == ends[side] for side, aim in question.goals.items())
+
+
 def baseline(certificate: Contents, finding: Finding) -> str | None:
     """A warning, if a constant prediction would match a claim on overall error."""
     question, ends = cast(Question, finding.quantity), finding.ends
@@ -157,11 +165,13 @@ def outcome(certificate: Contents) -> list[str]:
     """The headline and any cautions, with the worst news first."""
     claims = certificate.claims
     vacuous = sum(map(is_vacuous, claims))
+    empty = sum(not is_vacuous(finding) and has_empty_goal(finding) for finding in claims)
     matched = sum(baseline(certificate, finding) is not None for finding in claims)
     cautions = [
         f"Caution: {news.format('a claim' if count == 1 else f'{count:,} claims')}."
         for count, news in (
             (vacuous, "{} would hold for every model"),
+            (empty, "every model would meet the goal of {}"),
             (matched, "a constant prediction would match {}"),
         )
         if count
@@ -174,6 +184,8 @@ def caution(certificate: Contents, finding: Finding) -> str | None:
     """Why a finding says less than it seems to, if it does."""
     if is_vacuous(finding):
         return "that is vacuous: it holds for every model"
+    if has_empty_goal(finding):
+        return "every model would meet that goal"
     return baseline(certificate, finding)
 
 
@@ -194,16 +206,22 @@ def decisions(certificate: Contents) -> Iterator[str]:
     units = f" of {sample.units:,} units" if sample.units else ""
     parts = f", in {len(sample.digests):,} parts" if len(sample.digests) > 1 else ""
     yield f"There are {sample.rows:,} rows{units}{parts}."
+    positive = study.columns.positive or DEFAULT_POSITIVE
     predicts = any(metric.output == "prediction" for metric in metrics)
     if any(metric.needs_positive for metric in metrics) or (
         predicts and isinstance(chosen, Fraction)
     ):
-        rest = ", and every other class is negative" if len(sample.labels) > 2 else ""
-        positive = printable(study.columns.positive or DEFAULT_POSITIVE)
-        yield f"The positive class is {positive}{rest}."
+        others = [f"{printable(c)} ({n:,} rows)" for c, n in sample.labels.items() if c != positive]
+        rest = ", ".join(others[:_MOST_CLASSES]) + " and more" * bool(others[_MOST_CLASSES:])
+        rest = f", and every other class is negative: {rest}" if len(others) > 1 else ""
+        yield f"The positive class is {printable(positive)}{rest}."
     if predicts and isinstance(chosen, Fraction):
         score = printable(study.columns.score or "score")
+        score = score if score[0].isalpha() else f"the column {score}"
         yield f"A row is predicted positive if {score} is at least {exact_text(chosen)}."
+        if sample.confusion:
+            flagged = sum(row.get(positive, 0) for row in sample.confusion.values())
+            yield f"That holds for {flagged:,} of the rows."
     elif predicts and (
         study.candidates or (study.columns.prediction and not certificate.model.source)
     ):
@@ -221,8 +239,12 @@ def decisions(certificate: Contents) -> Iterator[str]:
             "Each quantity is the average over units of each unit's own value, among the units "
             "with a row that counts. A unit with many rows weighs as much as a unit with one."
         )
+    is_favourable = all(
+        ("lower" if metric.better == "higher" else "upper") in question.sides and not question.gap
+        for metric, question in zip(metrics, study.questions, strict=True)
+    )
     for among, other, answer in ((POSITIVES, "negative", "every"), (NEGATIVES, "positive", "no")):
-        if all(metric.among is among for metric in metrics):
+        if is_favourable and all(metric.among is among for metric in metrics):
             yield (
                 f"No claim is about the {other} rows, so predicting positive for {answer} row "
                 "would do at least as well."

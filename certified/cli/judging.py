@@ -83,9 +83,12 @@ def judge(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
                 verdict = _with_model(document, given, reading, given.model)
         except InputError as error:
             raise InputError(copies.named(str(error))) from None
+    joined = any("labels were joined" in text for text in document["evidence"].get("readings", ()))
+    hint = " The labels came from a second file: give that with --labels."
+    forgot = joined and not given.labels and verdict.status == "invalid" and verdict.checked
     return replace(
         verdict,
-        reason=copies.named(verdict.reason),
+        reason=copies.named(verdict.reason) + hint * bool(forgot and given.evidence),
         checked=tuple(map(copies.named, verdict.checked)),
         unchecked=tuple(map(copies.named, verdict.unchecked)),
     )

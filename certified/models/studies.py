@@ -8,11 +8,13 @@ from typing import Any
 from certified.claims.contents import Contents, Source
 from certified.claims.questions.parts import DEFAULT_POSITIVE
 from certified.claims.study import Study
+from certified.data.columns.cells import cell_name
 from certified.data.columns.files import file_rows
 from certified.data.columns.frames import column_rows, named_columns
 from certified.data.columns.rows import Rows as NamedRows
 from certified.data.evidence.dependence import warn_of_dependence
-from certified.data.evidence.table import check_same_order
+from certified.data.evidence.ids import is_id_name
+from certified.data.evidence.table import as_array, check_same_order
 from certified.data.readers.frames import read_frame
 from certified.data.readers.names import find_name
 from certified.data.readers.options import ReadOptions
@@ -47,7 +49,16 @@ def study_of_model(given: Any, X: Any, y: Any, study: Study, classes: Any, data:
     if others is None:
         raise InputError("data must be a data frame or a dict of columns, with a row for each of X")
     check_same_order(rows, data, "X and data")
-    columns = dict([*(named_columns(rows, "X") or ()), *others])
+    check_same_order(y, data, "y and data")
+    columns = dict(named_columns(rows, "X") or ())
+    for name, cells in others:
+        is_id = is_id_name(str(name)) or name in (study.columns.id, study.columns.unit)
+        if is_id and name in columns and not _same_names(columns[name](), cells()):
+            raise InputError(
+                f"X and data differ in the column {name!r}, but their rows are paired by position. "
+                "Put them in the same order"
+            )
+        columns[name] = cells
     columns[study.columns.label or "label"] = lambda: labels
     model = None if is_function(given) else fitted(given)
     features = _without_others(rows, model, study)
@@ -55,6 +66,11 @@ def study_of_model(given: Any, X: Any, y: Any, study: Study, classes: Any, data:
         warn_of_dependence(rows, y)
     named = column_rows("X, y or data", list(columns.items()))
     return _proved(model or given, features, named, study, classes, None)
+
+
+def _same_names(*columns: object) -> bool:
+    one, other = (list(map(cell_name, as_array(cells, "data").tolist())) for cells in columns)
+    return one == other
 
 
 def study_of_saved_model(
@@ -88,8 +104,7 @@ def _proved(
     own = replace(
         column_rows("the model", getters), readings=readings, is_array=True, is_model=True
     )
-    needed = any(not own.has(need.column) for need in label_needs(study))
-    contents = prove_study(study, measure(study, Reader(study, [own], [named] * needed)))
+    contents = prove_study(study, measure(study, Reader(study, [own], [named])))
     sample = contents.sample
     if digests := feature_digests(rows):
         fingerprints = {**sample.fingerprints, "features": digests.unordered}

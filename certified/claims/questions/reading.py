@@ -1,6 +1,7 @@
 """A study's file or dict, checked key by key, and its normal form."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import fields as dataclass_fields
@@ -107,7 +108,8 @@ def file_table(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         return tomllib.loads(content, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source.name} is not a study in TOML: {error}") from None
+        hint = '. A percentage needs quotes: "90%"' * bool(re.search(r"=\s*[0-9.]+\s*%", content))
+        raise InputError(f"{source.name} is not a study in TOML: {error}{hint}") from None
 
 
 def study_fields(table: object, place: str) -> dict[str, Any]:

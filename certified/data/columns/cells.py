@@ -94,7 +94,8 @@ def cell_name(value: object, spelling: Spelling = _PLAIN) -> str | None:
     """None for a cell that is missing, or is no single value."""
     if isinstance(value, bytes):
         value = value.decode(errors="surrogateescape")
-    if isinstance(value, datetime.date | np.datetime64 | uuid.UUID | PurePath):
+    is_span = type(value).__name__ in ("Interval", "Period")
+    if is_span or isinstance(value, datetime.date | np.datetime64 | uuid.UUID | PurePath):
         # Only a missing time differs from itself.
         value = re.sub(r"[ T]00:00:00(\.0+)?$", "", str(value)) if value == value else None
     if isinstance(value, str) and ("\0" in value or "\n" in value.strip()):

@@ -27,7 +27,7 @@ from certified.data.readers.layout import (
 )
 from certified.data.readers.messages import quoted
 from certified.data.readers.npy import StoredArray, stored_array
-from certified.data.readers.numbers import Spelling
+from certified.data.readers.numbers import Spelling, decimal_mark
 from certified.data.readers.options import ReadOptions
 from certified.data.readers.parquet import ParquetFile
 from certified.data.readers.plain import LONGEST
@@ -104,14 +104,23 @@ def _slices(array: StoredArray, height: int) -> Iterator[Array]:
     return array.slices(min(height, rows_per_chunk(array.row_bytes // array.dtype.itemsize)))
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
 def _json_lines(text: Text, kind: str) -> Iterator[tuple[str, Any]]:
     lines = (line for piece in text.pieces() for line in piece[:-1].split("\n"))
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                record = json.loads(line)
+                record = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
-                record = getattr(error, "msg", "too long or too deep")
+                record = getattr(error, "msg", "too long, too deep, or with a key twice")
             if not isinstance(record, dict):
                 cause = f" ({record})" if isinstance(record, str) and kind != "JSON" else ""
                 raise InputError(
@@ -140,7 +149,10 @@ def _grid_batches(
 ) -> Iterator[Raw]:
     wanted = [layout.header.index(column) for column in columns]
     refuse_second_header(layout, wanted)
-    spelling = Spelling({row.cells[at] for row in layout.sample for at in wanted}, options.decimal)
+    sample = {row.cells[at] for row in layout.sample for at in wanted}
+    if decimal_mark(sample) is None:
+        sample = {cell for row in layout.sample for cell in row.cells}
+    spelling = Spelling(sample, options.decimal)
 
     def joined(pieces: list[list[Array]]) -> Raw:
         lines, _, *cells = (_concatenated(arrays) for arrays in zip(*pieces, strict=True))

@@ -15,7 +15,7 @@ from certified.data.evidence.spellings import Spellings
 from certified.data.evidence.table import Array
 from certified.data.readers.messages import listed, quoted
 from certified.data.readers.names import find_name
-from certified.data.readers.numbers import Spelling
+from certified.data.readers.numbers import Spelling, is_number
 from certified.errors import InputError
 
 BATCH_ROWS = 2**17
@@ -121,7 +121,18 @@ def read(
             if raw.spelling and column in names[need.key].names:
                 row = int(names[need.key].among({column}).argmax())
                 _refuse_repeated_header(raw, row, column)
+        for key in names.keys() & numbers.keys():
+            _refuse_other_numbers(names[key], partial(_row_in, raw, columns[key]))
         yield Batch(len(cells), names, numbers, partial(_key_in, raw.place, columns)), raw
+
+
+def _refuse_other_numbers(cells: Names, place: Callable[[int], str]) -> None:
+    """A verifier reads the name and the number from one cell, and knows only plain numbers."""
+    for name in (name for name in cells.counts() if not is_number(name) or " " in name):
+        raise InputError(
+            f"{place(int(cells.among({name}).argmax()))} is {quoted(name)}, but a column that is "
+            "read both as groups and as numbers must hold plain numbers"
+        )
 
 
 def _row_in(raw: Raw, column: str, row: int) -> str:

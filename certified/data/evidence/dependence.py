@@ -20,6 +20,7 @@ from certified.data.evidence.hashing import (
     halves_of_sparse,
 )
 from certified.data.evidence.ids import IdCounter, is_id_name
+from certified.data.evidence.table import as_array
 from certified.system.caller import option
 
 # Fewer copies than this share of the rows hardly move a bound, and much real data has them.
@@ -52,6 +53,10 @@ def warn_of_dependence(features: Any, labels: Any = None) -> None:
             "copies, as after oversampling or a join, they",
             "Only then keep one row per example",
         )
+
+
+def warn_of_index(table: Any) -> None:
+    _warn_of_first(_index_columns(table))
 
 
 def warn_of_ids_among_votes(votes: Any, labels: Any) -> None:
@@ -132,7 +137,7 @@ def _unnamed_halves(features: Any) -> tuple[Keys, int] | None:
             features = np.array(features, dtype=object)
         except ValueError:
             features = np.fromiter(features, object, len(features))
-    matrix = np.asarray(features)
+    matrix = as_array(features, "X")
     if not matrix.ndim or not matrix.size:
         return None
     matrix = matrix.reshape(len(matrix), -1)

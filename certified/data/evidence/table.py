@@ -1,7 +1,7 @@
 """A table of votes as a stream of raw chunks: what readers and adapters produce."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -98,9 +98,8 @@ def check_shapes(votes: tuple[int, ...], labels: tuple[int, ...]) -> None:
 
 def check_same_order(first: object, second: object, what: str) -> None:
     """Refuse two pandas objects that pair up one way by position and another by index."""
-    one: Any = getattr(first, "index", None)
-    other: Any = getattr(second, "index", None)
-    if not (hasattr(one, "isin") and hasattr(other, "isin")) or one.equals(other):
+    one, other = _index_of(first), _index_of(second)
+    if one is None or other is None or one.equals(other):
         return
     ones, others = set(one), set(other)
     # An index that only counts, or that starts again, does not say whose a row is.
@@ -115,6 +114,12 @@ def check_same_order(first: object, second: object, what: str) -> None:
         logging.getLogger("certified").warning(
             "%s have indexes with nothing in common, and are paired by position", what
         )
+
+
+def _index_of(table: object) -> Any:
+    columns = table.values() if isinstance(table, Mapping) else [table]
+    indexes = (getattr(column, "index", None) for column in columns)
+    return next((index for index in indexes if hasattr(index, "isin")), None)
 
 
 def _only_counts(index: Any) -> bool:
@@ -132,6 +137,8 @@ def as_array(values: object, name: str) -> Array:
         # A torch tensor may be on a GPU, carry gradients, or have a type that numpy lacks.
         tensor = values.detach().cpu()
         return np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)
+    if hasattr(values, "combine_chunks"):
+        return np.asarray(_without_dictionaries(values))
     if not isinstance(values, list | tuple):
         return np.asarray(values)
     lengths = [
@@ -148,6 +155,13 @@ def as_array(values: object, name: str) -> Array:
         for index, row in enumerate(values):
             check_same_order(values[0], row, f"{name}[0] and {name}[{index}]")
     return np.array(values, dtype=object)
+
+
+def _without_dictionaries(arrow: Any) -> Any:
+    """Arrow gives numpy some other value in place of a null in a chunked dictionary."""
+    if hasattr(arrow, "column_names"):
+        return arrow.from_arrays([*map(_without_dictionaries, arrow.columns)], arrow.column_names)
+    return arrow.cast(arrow.type.value_type) if hasattr(arrow.type, "index_type") else arrow
 
 
 def _slices(votes: Array, labels: Array) -> Iterator[Chunk]:

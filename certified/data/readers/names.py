@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 _JOINERS = re.compile(r"[\s_-]+")
 
@@ -21,3 +21,16 @@ def find_name(wanted: str, names: Sequence[str]) -> list[int]:
     return [at for at, name in enumerate(names) if name == wanted] or [
         at for at, name in enumerate(names) if folded(name) == key
     ]
+
+
+def look_of(name: str) -> str:
+    """The same for names that differ in case, width, joiners, a last period or what is unseen."""
+    seen = name if name.isascii() else "".join(c for c in name if unicodedata.category(c) != "Cf")
+    return folded(seen.removesuffix("."))
+
+
+def look_alikes(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    first: dict[str, str] = {}
+    for name in names:
+        if (other := first.setdefault(look_of(name), name)) != name:
+            yield other, name

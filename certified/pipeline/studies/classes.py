@@ -4,12 +4,13 @@ import logging
 from collections.abc import Mapping
 from fractions import Fraction
 
-from certified.claims.questions.metrics import metric_of
+from certified.claims.questions.metrics import NEGATIVES, UNFLAGGED, metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
 from certified.claims.study import Study
 from certified.data.columns.rows import LABEL, Batch
 from certified.data.evidence.classes import MAX_CLASSES, is_fractional, looks_missing
 from certified.data.readers.messages import listed, quoted
+from certified.data.readers.names import look_alikes, look_of
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.studies.needs import outputs_of
 from certified.pipeline.studies.tallies import Tallies
@@ -38,7 +39,7 @@ def _check_class(study: Study, name: str, place: str, key: str, labels: Mapping[
         raise InputError(
             f"{place} is {quoted(name)}, which looks like a missing value, but every row needs a "
             "class. Dropping such rows can make a bound false; where a model gave no answer, write "
-            "a wrong class. If it is a real class, rename it"
+            "a wrong label. If it is a real class, rename it"
         )
     if key != LABEL and is_fractional(name) and not is_fractional(next(iter(labels), "")):
         remedy = f"name it with {option('score')}, and give the model's {option('threshold')}"
@@ -53,12 +54,12 @@ def _named(study: Study) -> set[str]:
     return costed | {study.columns.positive or DEFAULT_POSITIVE}
 
 
-def check_classes(study: Study, tallies: Tallies) -> None:
-    """Once all the rows are in."""
-    labels = sorted(tallies.labels)
+def check_classes(study: Study, tallies: Tallies) -> list[str]:
+    """Once all the rows are in. The result is what the certificate must say of stray classes."""
+    labels, remarks = sorted(tallies.labels), []
     places = {name: place for found in tallies.classes.values() for name, place in found.items()}
-    _check_case(study, places)
-    for key, found in tallies.classes.items():
+    _check_look_alikes(study, places)
+    for key, found in sorted(tallies.classes.items()):
         strays = sorted(found.keys() - tallies.labels.keys()) if labels else []
         unused = tallies.labels.keys() - found.keys()
         if strays and (len(strays) == len(found) or (unused and len(labels) == 2)):
@@ -67,21 +68,29 @@ def check_classes(study: Study, tallies: Tallies) -> None:
                 "Code the predictions and the labels alike"
             )
         if strays:
-            _warn(f"no row has the label {listed(strays)}, which {quoted(key)} predicts")
+            remarks.append(f"no row has the label {listed(strays)}, which {quoted(key)} predicts")
+        if unused and len(labels) > 2:
+            remarks.append(f"the label {listed(sorted(unused))} never occurs in {quoted(key)}")
     for place, question in enumerate(study.questions, 1):
         _check_question(study, question, f"claim {place} ({quoted(question.name)})", labels, places)
+    if (positive := study.columns.positive) and labels and positive not in places:
+        raise InputError(
+            f"the positive class {quoted(positive)} never occurs; the labels are {listed(labels)}"
+        )
+    for remark in remarks:
+        _warn(remark)
+    return [f"{remark[0].upper()}{remark[1:]}." for remark in remarks]
 
 
-def _check_case(study: Study, places: Mapping[str, str]) -> None:
-    seen: dict[str, str] = {}
-    named = {name.casefold() for name in _named(study)}
-    for name, place in places.items():
-        if (other := seen.setdefault(name.casefold(), name)) != name:
-            clash = f"the classes {quoted(other)} ({places[other]}) and {quoted(name)} ({place})"
-            if name.casefold() in named or len(places) <= 4:
-                raise InputError(f"{clash} differ only in letter case. Spell them alike")
-            _warn(f"{clash} differ only in letter case, and count as two")
-            return
+def _check_look_alikes(study: Study, places: Mapping[str, str]) -> None:
+    named = set(map(look_of, _named(study)))
+    for other, name in look_alikes(places):
+        how = "letter case" if other.casefold() == name.casefold() else "their spelling"
+        clash = f"the classes {quoted(other)} ({places[other]}) and {quoted(name)} ({places[name]})"
+        if look_of(name) in named or len(places) <= 4:
+            raise InputError(f"{clash} differ only in {how}. Spell them alike")
+        _warn(f"{clash} differ only in {how}, and count as two")
+        return
 
 
 def _check_question(
@@ -96,8 +105,22 @@ def _check_question(
         if (positive or DEFAULT_POSITIVE) not in places:
             name = quoted(positive or DEFAULT_POSITIVE)
             raise InputError(f"{claim}: the positive class {name} never occurs; {found}")
-    for name in sorted({name for pair in question.cost_table for name in pair} - places.keys()):
+    costed = {name for pair in question.cost_table for name in pair}
+    for name in sorted(costed - places.keys()):
         raise InputError(f"{claim}: costs names the class {quoted(name)}, but {found}")
+    for name in sorted(places.keys() - costed if costed else ()):
+        raise InputError(
+            f"{claim}: {places[name]} is {quoted(name)}, which costs does not name, so it would be "
+            "free. Give it a cost, even if that is 0"
+        )
+    rewards_negatives = metric.among in (NEGATIVES, UNFLAGGED) or question.prevalence
+    if rewards_negatives and len(labels) == 2:
+        for name in sorted(places.keys() - set(labels)):
+            raise InputError(
+                f"{claim}: {places[name]} is {quoted(name)}, which would count as right on every "
+                f"negative row, but the labels are {listed(labels)}. Where a model gave no answer, "
+                "write the wrong one of those"
+            )
     if metric.sees == "class" and cut and len(labels) > 2:
         raise AssumptionError(f"{claim}: a threshold tells two classes apart, but {found}")
     if question.metric == "balanced-accuracy" and len(labels) < 2:

@@ -1,5 +1,6 @@
 """One pass over a study's rows, which tallies every question for every candidate."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -23,12 +24,13 @@ from certified.data.readers.messages import quoted
 from certified.errors import InputError
 from certified.pipeline.studies.classes import note_classes
 from certified.pipeline.studies.confusion import count_confusion
+from certified.pipeline.studies.groups import note_groups
 from certified.pipeline.studies.needs import Reader, needs_of, output_of
 from certified.pipeline.studies.tallies import MEMBERS, Key, Part, Tallies, half_bins, unit_advice
 from certified.system.progress import track
 
-# Two parts are not equal by chance if this many of their rows differ from the commonest.
-_TOO_VARIED_FOR_CHANCE = 64
+# Two parts are not equal by chance if it takes this many bits to say which rows are unusual.
+_BITS_OF_CHANCE = 64
 _SAMPLE_ROWS, _SURVEYED_COLUMNS = 1000, 100
 
 
@@ -82,7 +84,8 @@ def _are_ids(name: str, cells: Array) -> bool:
 def _is_varied(batch: Batch) -> bool:
     columns = [*(cells.codes for cells in batch.names.values()), *batch.numbers.values()]
     commonest = min(np.unique(cells, return_counts=True)[1].max() for cells in columns)
-    return bool(batch.size - commonest >= _TOO_VARIED_FOR_CHANCE)
+    others = int(batch.size - commonest)
+    return others >= _BITS_OF_CHANCE or math.comb(batch.size, others) >= 2**_BITS_OF_CHANCE
 
 
 def _tally(study: Study, batch: Batch, tallies: Tallies) -> None:
@@ -91,6 +94,7 @@ def _tally(study: Study, batch: Batch, tallies: Tallies) -> None:
     if LABEL in batch.names:
         tallies.labels.update(batch.names[LABEL].counts())
     note_classes(study, batch, tallies)
+    note_groups(study, batch, tallies)
     count_confusion(study, batch, tallies)
     if unit:
         tallies.units.add(*_by_unit(batch.names[unit]))

@@ -13,6 +13,7 @@ from certified.data.columns.joining import Join
 from certified.data.columns.rows import LABEL, Batch, Need, Raw, Rows, find_column, read
 from certified.data.evidence.ids import is_id_name
 from certified.data.readers.messages import note, quoted
+from certified.data.readers.names import find_name
 from certified.errors import InputError
 from certified.system.caller import option
 
@@ -47,6 +48,12 @@ def outputs_of(study: Study) -> list[Need]:
     return sorted(found.values(), key=lambda need: need.as_numbers)
 
 
+def _named_by(question: Question) -> list[tuple[str, str]]:
+    named = [("column", question.column), ("versus", question.versus), ("by", question.by)]
+    named += [("where", column) for column, _ in question.where or ()]
+    return [(key, column) for key, column in named if column]
+
+
 def needs_of(study: Study) -> list[Need]:
     columns, needs, reads_labels = study.columns, outputs_of(study), False
     for place, question in enumerate(study.questions, 1):
@@ -55,10 +62,9 @@ def needs_of(study: Study) -> list[Need]:
             f"claim {place} ({quoted(question.name)})",
         )
         reads_labels |= metric.sees is not None
-        named = [("column", question.column), ("versus", question.versus), ("by", question.by)]
-        for key, column in [*named, *(("where", column) for column, _ in question.where or ())]:
+        for key, column in _named_by(question):
             numeric = key in ("column", "versus") and metric.output != "prediction"
-            needs += [Need(column, column, numeric, f"the {key} of {claim}")] if column else []
+            needs.append(Need(column, column, numeric, f"the {key} of {claim}"))
     needs += [
         Need(c, c, False, f"the {r}") for r, c in (("id", columns.id), ("unit", columns.unit)) if c
     ]
@@ -100,8 +106,9 @@ class Reader:
         if self._join:
             self._join.finish()
 
-    def _joined(self, other: Rows) -> Join:
+    def _joined(self, other: Rows) -> Join | None:
         first, id = self._first, self._study.columns.id
+        _refuse_shared_outputs(first, other, self._study)
         on = None if first.is_array or other.is_array else id
         theirs = [
             need
@@ -113,6 +120,8 @@ class Reader:
                 note(
                     f"the column {quoted(need.column)} is read from {first.name}, not {other.name}"
                 )
+        if not theirs and first.is_model:
+            return None
         if not theirs:
             raise InputError(f"no claim reads anything from {other.name}; leave it out")
         self._own = [need for need in self._own if need not in theirs or need.key == on]
@@ -139,7 +148,26 @@ class Reader:
         return replace(whole, names={k: v for k, v in whole.names.items() if k != _SHARED})
 
 
+def _refuse_shared_outputs(first: Rows, other: Rows, study: Study) -> None:
+    outputs = [need.column for need in outputs_of(study)]
+    for place, question in enumerate(study.questions, 1):
+        for key, column in _named_by(question):
+            if find_name(column, outputs) and first.has(column) and other.has(column):
+                raise InputError(
+                    f"claim {place} ({quoted(question.name)}): {key} names {quoted(column)}, which "
+                    f"is both an output of the model and a column of {other.name}. Rename that one"
+                )
+
+
 def _refuse_own_labels(rows: Rows, needs: Sequence[Need], study: Study) -> None:
+    """Or its own outputs as another model's, under a name that is spelled a little differently."""
+    for place, question in enumerate(study.questions, 1):
+        own = output_of(study, question, next(iter(study.options)))[0]
+        theirs = find_name(question.versus or own, rows.header)
+        is_same = question.versus and theirs and theirs == find_name(own, rows.header)
+        if is_same and not (study.candidates and study.candidates.predictions):
+            claim = f"claim {place} ({quoted(question.name)})"
+            raise InputError(f"{claim}: versus names this model's own column")
     for label in (need for need in needs if need.key == LABEL):
         outputs = [find_column(rows, need) for need in outputs_of(study)]
         if (column := find_column(rows, label)) in outputs:

@@ -1,6 +1,5 @@
 """From a study's tallies to its certificate's contents: each candidate's events, and the choice."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,11 +24,12 @@ from certified.data.columns.fingerprints import as_digest
 from certified.data.columns.rows import digest_of
 from certified.data.columns.sums import Sums, first_repeat
 from certified.data.evidence.dependence import warn_of_counted
-from certified.data.readers.messages import listed, quoted
+from certified.data.readers.messages import quoted
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.ledger import stated
 from certified.pipeline.studies.classes import check_classes
 from certified.pipeline.studies.confusion import confusion_of
+from certified.pipeline.studies.groups import warn_of_groups
 from certified.pipeline.studies.measuring import too_many_groups
 from certified.pipeline.studies.tallies import MEMBERS, Key, Tallies, count_of, losses_of, ranks_of
 from certified.system.progress import track
@@ -45,7 +45,8 @@ def prove_study(study: Study, tallies: Tallies) -> Contents:
     if not tallies.rows:
         raise InputError("there are no rows")
     tallies.refuse_overlaps()
-    check_classes(study, tallies)
+    remarks = check_classes(study, tallies)
+    warn_of_groups(study, tallies)
     warn_of_counted((f"column {quoted(key)}", ids) for key, ids in tallies.suspects.items())
     labels = dict(sorted(tallies.labels.items()))
     planned = [
@@ -65,7 +66,7 @@ def prove_study(study: Study, tallies: Tallies) -> Contents:
         tuple(sorted(part.digest for part in tallies.parts)),
         labels=labels,
         units=len(tallies.units.totals()[0]) or None,
-        readings=tuple(tallies.readings),
+        readings=(*tallies.readings, *remarks),
         fingerprints=_fingerprints(study, tallies),
     )
     blank = Contents(study, "", Model(Spelled("0")), sample, (), {})
@@ -83,10 +84,6 @@ def _groups(study: Study, tallies: Tallies, place: int) -> Sequence[str | None]:
     question = study.questions[place]
     members = {k.group: s for k, s in tallies.sums.items() if k[1::2] == (place, MEMBERS)}
     claim, by = f"claim {place + 1} ({quoted(question.name)})", quoted(question.by or "")
-    if absent := [group for group in question.groups or () if group not in members]:
-        logging.getLogger("certified").warning(
-            "%s: no row has %s as its %s", claim, listed(absent), by
-        )
     if question.by is None or question.groups:
         return question.groups or [None]
     if len(members) > MAX_GROUPS:

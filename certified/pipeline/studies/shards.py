@@ -43,6 +43,7 @@ class StudyShard:
             "sums": [[*key, *_pair(sums)] for key, sums in tallies.sums.items()],
             "confusion": [[*key, rows] for key, rows in tallies.confusion.items()],
             "sum_of_ids": as_digest(tallies.sum_of_ids),
+            "selected": sorted(tallies.selected),
             "readings": tallies.readings,
         }
         text = json.dumps(fields | {"digest": digest_of(fields)}, separators=(",", ":"))
@@ -65,6 +66,7 @@ class StudyShard:
                 tallies.sums[Key(*key)].add(_array(keys), np.array(totals, np.int64))
             tallies.units.add(_array(fields["units"][0]), np.array(fields["units"][1], np.int64))
             tallies.confusion.update({tuple(key): rows for *key, rows in fields["confusion"]})
+            tallies.selected = {(column, name) for column, name in fields["selected"]}
             tallies.sum_of_ids, tallies.readings = int(fields["sum_of_ids"], 16), fields["readings"]
             return cls(Study.load(fields["study"]), tallies)
 

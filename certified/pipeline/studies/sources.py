@@ -9,6 +9,7 @@ from certified.claims.study import Study
 from certified.data.columns.files import parts_at
 from certified.data.columns.frames import frame_rows
 from certified.data.columns.rows import Need, Rows
+from certified.data.evidence.dependence import warn_of_index
 from certified.data.evidence.table import check_same_order
 from certified.data.partitions import is_dask, refuse_misread_files
 from certified.data.readers.options import DEFAULTS, ReadOptions
@@ -35,10 +36,13 @@ def measure_data(
 
 
 def reader_of(study: Study, data: Any, labels: Any, options: ReadOptions) -> Reader:
+    if not (study.columns.id or study.columns.unit or is_dask(data)):
+        warn_of_index(data)
     if labels is None:
         return Reader(study, _parts(data, "the data", needs_of(study), options))
     if not (wanted := label_needs(study)):
         raise InputError(f"no claim reads the labels; leave out {option('labels')}")
+    data, labels = _with_ids(study, data, needs_of(study)), _with_ids(study, labels, wanted)
     others = list(_parts(labels, "the labels", wanted, options))
     if not study.columns.id or others[0].is_array:
         if is_dask(data) or is_dask(labels):
@@ -48,6 +52,13 @@ def reader_of(study: Study, data: Any, labels: Any, options: ReadOptions) -> Rea
             )
         check_same_order(data, labels, "the data and the labels")
     return Reader(study, _parts(data, "the data", needs_of(study), options), others)
+
+
+def _with_ids(study: Study, values: Any, needs: Sequence[Need]) -> Any:
+    """A pandas Series that is indexed by the study's id becomes a frame, to be joined on it."""
+    is_series = hasattr(values, "iloc") and values.ndim == 1 and not is_dask(values)
+    has_ids = is_series and study.columns.id and values.index.name == study.columns.id
+    return values.to_frame(needs[0].column) if has_ids else values
 
 
 def shards_among(data: Any) -> list[StudyShard]:

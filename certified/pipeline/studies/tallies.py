@@ -45,7 +45,8 @@ class Tallies:
 
     `sums` is by truth, by half-bin, by score or by unit. `suspects` are columns that the study
     does not name, but that look like ids. `confusion` is by candidate, label and prediction, and
-    is incomplete beyond MOST_CONFUSED classes.
+    is incomplete beyond MOST_CONFUSED classes. `selected` are the columns and names, of those that
+    claims list, that some row has.
     """
 
     rows: int = 0
@@ -58,6 +59,7 @@ class Tallies:
     readings: list[str] = field(default_factory=list)
     confusion: Counter[tuple[int, str, str]] = field(default_factory=Counter)
     sum_of_ids: int = 0
+    selected: set[tuple[str, str]] = field(default_factory=set)
 
     def merge(self, other: "Tallies") -> None:
         self.rows += other.rows
@@ -65,6 +67,7 @@ class Tallies:
         self.labels += other.labels
         self.confusion += other.confusion
         self.sum_of_ids += other.sum_of_ids
+        self.selected |= other.selected
         for column, places in other.classes.items():
             self.classes[column] = places | self.classes[column]
         for key, sums in other.sums.items():
