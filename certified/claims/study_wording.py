@@ -18,6 +18,7 @@ _DIGITS = 4
 _MOST_DIGITS = 20
 _MOST_CLASSES = 10
 _RELATIONS = {"lower": "at least", "upper": "at most"}
+_DIGEST_SHOWN = 16
 
 
 def number(question: Question, value: Fraction, side: Side, digits: int = _DIGITS) -> str:
@@ -68,9 +69,8 @@ def headline(certificate: Contents) -> str:
     if not goals:
         return "This study sets no goal."
     if all(goals):
-        return "PASS: " + (
-            "the goal is met." if len(goals) == 1 else f"all {len(goals):,} goals are met."
-        )
+        count = {1: "the goal is", 2: "both goals are"}.get(len(goals))
+        return f"PASS: {count or f'all {len(goals):,} goals are'} met."
     missed = goals.count(False)
     count = "the goal" if len(goals) == 1 else f"{missed:,} of {len(goals):,} goals"
     return f"FAIL: {count} {'is' if missed == 1 else 'are'} not shown to be met."
@@ -302,6 +302,15 @@ def findings(certificate: Contents) -> Iterator[tuple[Finding, str, list[str]]]:
         yield finding, f"{title(study, finding)}: {span(finding)}", lines
 
 
+def _pinned(certificate: Contents) -> Iterator[str]:
+    """The starts of digests, which are enough to see that two certificates share one."""
+    for file in certificate.attachments:
+        kind = "Model, not run" if file.is_model else "Attached"
+        yield wrapped(f"{kind}: {printable(file.name)} {file.digest[:_DIGEST_SHOWN]}")
+    if marks := certificate.sample.fingerprints:
+        yield "Rows: " + ", ".join(f"{key} {mark[:_DIGEST_SHOWN]}" for key, mark in marks.items())
+
+
 def summary_text(certificate: Contents) -> str:
     study, has_goals = certificate.study, _has_goals(certificate.study)
     lines = [wrapped(f"{printable(key)}: {printable(text)}") for key, text in study.about]
@@ -313,5 +322,5 @@ def summary_text(certificate: Contents) -> str:
         indent = " " * (len(first) + 2)
         lines += [wrapped(sentence, first, indent), *(wrapped(r, indent, indent) for r in remarks)]
     lines += ["", *bullets(decisions(certificate), ""), f"Theorems: {certificate.rule}."]
-    lines += [f"Study: {study.digest}", "", "This assumes:"]
+    lines += [f"Study: {study.digest}", *_pinned(certificate), "", "This assumes:"]
     return "\n".join([*lines, *bullets(assumptions(certificate))])

@@ -20,6 +20,22 @@ _FEATURES_FIXED = (
     "The features, their scaling and coding (lists of categories, what counts as missing) and the "
     "list of classes were not derived from these rows or tuned on them."
 )
+_SINGLE_SEEN_BY = {
+    "weights": "The classifier, its settings, any preprocessing and its prior were fixed before "
+    "these rows were seen, and there was no other candidate.",
+    "model": "The classifier was trained on these rows. The prior was fixed beforehand, and covers "
+    "every classifier that could have been trained.",
+}
+
+
+def is_single_model(certificate: Contents) -> bool:
+    """Version 1 stores one column of predictions as a vote of one, which has no sum and no ties."""
+    model, sample = certificate.model, certificate.sample
+    # New weights and out-of-bag losses make claims that only a vote's words can state.
+    of_members = (
+        model.reweighted or sample.out_of_bag or (model.source and model.source.new_weights)
+    )
+    return sample.kind == "hard" and model.voters == 1 and not of_members
 
 
 def claim_sentence(certificate: Contents) -> str:
@@ -61,6 +77,8 @@ def sample_sentence(certificate: Contents) -> str:
     rows, errors = certificate.sample.rows, certificate.sample.errors
     if errors is None:
         return f"Each voter is judged on those of the {rows:,} rows that it did not draw."
+    if is_single_model(certificate):
+        return f"Error on the sample: {counted(errors, rows)}."
     slack = certificate.model.slack.exact
     tie = f"a lead of at most {to_text(slack, 2, 'lower')}" if slack else "a tie"
     return f"Error on the sample: {counted(errors, rows)}; {tie} counts as an error."
@@ -86,7 +104,7 @@ def strength(witness: Witness) -> list[str]:
 
 def assumptions(certificate: Contents) -> Iterator[str]:
     """What must be true, and no program can check."""
-    study, model = certificate.study, certificate.model
+    study, model, single = certificate.study, certificate.model, is_single_model(certificate)
     yield "The rows were drawn independently from the distribution that the model will meet."
     yield _who_saw_the_rows(certificate)
     yield "δ, the theorem and these rows were not picked after seeing the bound that they give."
@@ -98,13 +116,14 @@ def assumptions(certificate: Contents) -> Iterator[str]:
             f"Every voter's output is within ±{model.range} on every input, a range fixed "
             f"beforehand. A positive sum means the class {positive}, and a negative one {negative}."
         )
-    if model.slack.exact and not model.source:
+    if model.slack.exact and not (model.source or single):
         slack = exact_text(model.slack.exact)
         yield f"On every input, the deployed margin is within {slack} of the exact one."
     if study.draws is not None:
         yield f"N = {study.draws} was fixed before the rows were seen."
     if study.interval and certificate.rule == "sharp":
-        yield "For the lower bound: no voter ever names a third class."
+        who = "the classifier never" if single else "no voter ever"
+        yield f"For the lower bound: {who} names a third class."
     if model.reweighted:
         yield "The model that is deployed has the fitted weights, not the original ones."
 
@@ -121,6 +140,7 @@ def advice(certificate: Contents) -> list[str]:
         tips.append("The default method, on fresh rows: it is usually much tighter.")
     if certificate.study.seen_by != "nobody":
         tips.append("Rows that nobody has seen, held out from all training and tuning.")
+    if certificate.study.seen_by != "nobody" and not is_single_model(certificate):
         tips.append("Simpler voters, larger margins, or weights closer to the prior.")
     return tips
 
@@ -172,6 +192,8 @@ def reweighting_sentence(before: Contents, after: Contents) -> str:
 
 def voters_sentence(names: Sequence[str], weights: Sequence[int]) -> str:
     """Numbered columns are given as a run, so that a stray one among them stands out."""
+    if len(names) == 1:
+        return wrapped(f"The predictions are the column {printable(names[0])}.")
     voted = [printable(name) for name, weight in zip(names, weights, strict=True) if weight]
     parts = []
     for _, group in groupby(voted, lambda name: re.sub(r"\d+", "0", name)):
@@ -212,6 +234,8 @@ def _who_saw_the_rows(certificate: Contents) -> str:
         )
     if model.source and (model.kl or model.prior == "code"):
         return _FEATURES_FIXED
+    if is_single_model(certificate):
+        return _SINGLE_SEEN_BY[seen_by]
     if model.source and seen_by == "weights":
         return (
             "Only the members' weights, or the round to stop at, saw these rows: the members, "

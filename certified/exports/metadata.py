@@ -1,6 +1,7 @@
 """A valid certificate in other tools' formats: an in-toto Statement, and a model-index entry."""
 
 import hashlib
+import json
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -155,6 +156,7 @@ def _study_metrics(certificate: Contents, digest: str) -> Iterator[Json]:
             "positive": positive if metric.needs_positive or cut else None,
             "threshold": exact_text(cast(Fraction, chosen)) if cut else None,
             "prediction": chosen if study.candidates and isinstance(chosen, str) else None,
+            **_scope(question, study.columns.unit),
             "goal": study_wording.goal(question) or None,
             "met": finding.met,
         }
@@ -168,6 +170,19 @@ def _study_metrics(certificate: Contents, digest: str) -> Iterator[Json]:
                 "value": to_float(finding.ends[side], side),
                 "args": {key: x for key, x in args.items() if x is not None} | whole | digests,
             }
+
+
+def _scope(question: Question, unit: str | None) -> Json:
+    """What tells apart two entries with one `type` and `config`."""
+    return {
+        # As text, since YAML's keys are not quoted and these are the user's.
+        "where": question.where and json.dumps(dict(question.where), ensure_ascii=False),
+        "by": question.by,
+        "versus": question.versus,
+        "column": question.column,
+        "prevalence": question.prevalence and exact_text(question.prevalence),
+        "unit": unit,
+    }
 
 
 def _whole_claim(certificate: Contents, finding: Finding, side: Side, study_met: bool) -> str:

@@ -7,7 +7,7 @@ from certified.exports.report.rendering import render
 from certified.system.files import PathLike, write_atomically
 from certified.verifier import Verdict
 
-__all__ = ["notebook_html", "write_report"]
+__all__ = ["notebook_html", "render", "write_report"]
 
 
 def write_report(

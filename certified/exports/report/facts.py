@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from certified.claims import wording
-from certified.claims.contents import Contents, Event, Model
+from certified.claims.contents import Contents, Event, Model, Source
 from certified.claims.rules import RULES, hold_out
 from certified.core.exact.rounding import to_text
+
+# What each check is for, and its lines.
+Commands = Iterator[tuple[str, list[str]]]
 
 WITH_MODEL = (
     "Also recompute the evidence from the saved model and its labelled rows.",
@@ -32,6 +35,11 @@ _SEEN_BY = {
     "weights": "the weights may have used them, but not the voters",
     "model": "the model was trained on them",
 }
+_SINGLE_SEEN_BY = {
+    "nobody": "Declared to be held out",
+    "weights": "Declared to have played no part in making the model",
+    "model": "The model was trained on them",
+}
 
 
 def share(part: int, whole: int) -> str:
@@ -42,10 +50,39 @@ def counts_errors(certificate: Contents) -> bool:
     return RULES[certificate.rule].family == hold_out.FAMILY
 
 
+def pinned(certificate: Contents) -> str:
+    """All that version 1 hashes of a row."""
+    if certificate.model.kl:
+        return "margins"
+    return "labels and predictions" if wording.is_single_model(certificate) else "labels and votes"
+
+
+def library_model(source: Source) -> str:
+    return f"{source.type}, from {source.library} {source.version}"
+
+
 def about(certificate: Contents) -> Iterator[tuple[str, str]]:
+    single = wording.is_single_model(certificate)
+    return _about_single_model(certificate) if single else _about_vote(certificate)
+
+
+def _about_single_model(certificate: Contents) -> Iterator[tuple[str, str]]:
+    source, rule = certificate.model.source, certificate.rule
+    yield "Model", library_model(source) if source else "Not named. Only its predictions were given"
+    yield "Data set, date", "Not stated. Only a study can state them, under [about]"
+    yield "Rows", f"{_rows(certificate)}. {_SINGLE_SEEN_BY[certificate.study.seen_by]}"
+    yield "Theorem", f"{rule}: {RULES[rule].words}" if counts_errors(certificate) else rule
+
+
+def _rows(certificate: Contents) -> str:
+    shards = len(certificate.sample.digests)
+    return f"{certificate.sample.rows:,}" + (f", in {shards:,} shards" if shards > 1 else "")
+
+
+def _about_vote(certificate: Contents) -> Iterator[tuple[str, str]]:
     model, sample, source = certificate.model, certificate.sample, certificate.model.source
     if source:
-        yield "Model", f"{source.type}, from {source.library} {source.version}"
+        yield "Model", library_model(source)
     if model.kl:
         divergence = to_text(model.kl.exact, 6, "upper")
         yield "Vote", f"An average over a posterior, at most {divergence} nats from its prior"
@@ -63,8 +100,8 @@ def about(certificate: Contents) -> Iterator[tuple[str, str]]:
     if model.slack.exact:
         allowed = to_text(model.slack.exact, 2, "lower")
         yield "Slack", f"The claim also counts a win by a lead of up to {allowed} as an error"
-    seen_by, shards = certificate.study.seen_by, len(sample.digests)
-    yield "Rows", f"{sample.rows:,}" + (f", in {shards:,} shards" if shards > 1 else "")
+    seen_by = certificate.study.seen_by
+    yield "Rows", _rows(certificate)
     yield "Seen by", f"{seen_by}: {_SEEN_BY[seen_by]}"
     yield "Theorem", f"{certificate.rule}: {RULES[certificate.rule].words}"
 
@@ -81,7 +118,10 @@ def witness(event: Event) -> list[str]:
 
 def digests(certificate: Contents) -> Iterator[tuple[str, str | None]]:
     model = certificate.model
-    yield "Posterior" if model.kl else "Weights and prior", model.digest
+    if wording.is_single_model(certificate):
+        yield "The certificate's model object", model.digest
+    else:
+        yield "Posterior" if model.kl else "Weights and prior", model.digest
     yield from model_digests(model)
     shards = certificate.sample.digests
     for number, digest in enumerate(shards, 1):
@@ -95,16 +135,17 @@ def model_digests(model: Model) -> Iterator[tuple[str, str]]:
         yield "Model, its content", model.source.digest
 
 
-def commands(certificate: Contents, file_name: str) -> Iterator[tuple[str, list[str]]]:
-    """What each check is for, and its lines."""
+def commands(certificate: Contents, file_name: str, bundled: bool) -> Commands:
     if certificate.model.source:
-        return checks(file_name, [WITH_MODEL])
+        return checks(file_name, [WITH_MODEL], bundled)
     shards = len(certificate.sample.digests)
     tables = "--evidence SHARD1 --evidence SHARD2 …" if shards > 1 else "--evidence TABLE"
-    return checks(file_name, [("Also recompute the summary from the table of votes.", tables)])
+    cells = "predictions" if wording.is_single_model(certificate) else "votes"
+    purpose = f"Also recompute the summary from the table of {cells}."
+    return checks(file_name, [(purpose, tables)], bundled)
 
 
-def checks(file_name: str, deeper: Iterable[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
+def checks(file_name: str, deeper: Iterable[tuple[str, str]], bundled: bool) -> Commands:
     """The checks of any certificate, around the `deeper` ones: each a purpose and its flags."""
     safe_name = f"./{file_name}" if file_name.startswith("-") else file_name
     file = shlex.quote(safe_name) if safe_name.isprintable() else "CERTIFICATE"
@@ -115,7 +156,8 @@ def checks(file_name: str, deeper: Iterable[tuple[str, str]]) -> Iterator[tuple[
     )
     for purpose, flags in deeper:
         yield purpose, [f"{check} {flags}"]
-    yield (
-        "Or take the verifier as one file that you can read, and run it on a bare Python.",
-        ["certified verify --standalone verify.py", f"python -I -S verify.py {file}"],
-    )
+    if not bundled:  # it would replace the bundle's own verify.py
+        yield (
+            "Or take the verifier as one file that you can read, and run it on a bare Python.",
+            ["certified verify --standalone verify.py", f"python -I -S verify.py {file}"],
+        )

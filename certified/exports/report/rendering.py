@@ -10,21 +10,32 @@ from certified.claims import study_wording, wording
 from certified.claims.contents import Contents
 from certified.core.exact.defaults import own_arithmetic
 from certified.core.exact.rounding import exact_text
-from certified.exports.report import charts, facts, gap, study
+from certified.exports.report import baseline, charts, confusion, facts, gap, results, study, tested
 from certified.verifier import Verdict
 
 
 @own_arithmetic
 def render(
-    template: str, certificate: Contents | None, verdict: Verdict, file_name: str = ""
+    template: str,
+    certificate: Contents | None,
+    verdict: Verdict,
+    file_name: str = "",
+    *,
+    bundled: bool = False,
 ) -> str:
-    """Unless it is valid, the templates quote the certificate and work nothing out of it."""
+    """Unless it is valid, the templates quote the certificate and work nothing out of it.
+
+    A `bundled` page lies in a folder with the certificate, its rows and verify.py.
+    """
     helpers = {"wording": wording, "charts": charts, "facts": facts, "gap": gap}
     if certificate is None or certificate.study.questions:
         template = f"study/{template}"
-        helpers |= {"wording": study_wording, "study": study}
+        helpers |= {"wording": study_wording, "study": study, "tested": tested, "results": results}
+        helpers |= {"confusion": confusion, "baseline": baseline}
     page = _environment().get_template(template)
-    return page.render(helpers, certificate=certificate, verdict=verdict, file_name=file_name)
+    return page.render(
+        helpers, certificate=certificate, verdict=verdict, file_name=file_name, bundled=bundled
+    )
 
 
 @cache

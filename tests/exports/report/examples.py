@@ -35,6 +35,10 @@ def voted(seen_by="weights", classes=("no", "yes"), rows=900, **options):
     return lambda: certify_votes(*table(classes, rows), seen_by=seen_by, **options)
 
 
+def single(seen_by="nobody", rows=900, **options):
+    return lambda: certify_votes(*table(rows=rows, voters=1)[:2], seen_by=seen_by, **options)
+
+
 def features(rows=600):
     X = np.random.default_rng(2).normal(size=(rows, 3)).round(1)
     return X, (X[:, 0] + 0.2 * X[:, 1] > 0).astype(int)

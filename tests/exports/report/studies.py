@@ -29,6 +29,19 @@ def asked(*claims, attach=None, **keys):
     return certify_study(study, rows(), attach=attach)
 
 
+def of_classes(names, count=3000, **keys):
+    """The model is right on four rows in five, and otherwise names a class nearby."""
+    rng, names = np.random.default_rng(4), np.array(names)
+    label = rng.integers(len(names), size=count)
+    guess = (label + (rng.random(count) < 0.2) * rng.integers(1, 9, count)) % len(names)
+    study = {"seen_by": "nobody", "claims": ["accuracy >= 0.7"], **keys}
+    return certify_study(study, {"label": names[label], "prediction": names[guess]})
+
+
+def numbered(classes):
+    return [f"class {number:02}" for number in range(classes)]
+
+
 def of_a_model():
     from sklearn.linear_model import LogisticRegression
 
@@ -38,12 +51,20 @@ def of_a_model():
 
 MET = {"metric": "recall", "at_least": "0.85"}
 MISSED = {"metric": "specificity", "at_least": "0.99"}
+ABOUT = {"model": "a spam filter", "data": "mail of March", "date": "2026-04-02"}
+SITES = [f"site {number:02}" for number in range(50)]
 MAKERS = {
-    "one": lambda: asked(MET, about={"model": "a spam filter"}),
+    "one": lambda: asked(MET, about=ABOUT),
     "failed": lambda: asked(MET, MISSED),
     "all-goals": lambda: asked(MET, MISSED | {"at_least": "0.8"}, control="all-goals"),
     "all-goals-failed": lambda: asked(MET, MISSED, control="all-goals"),
     "groups": lambda: asked({"metric": "error", "by": "site", "at_most": "0.28"}),
+    "buried": lambda: asked(
+        {"metric": "error", "by": "site", "at_most": "0.22", "groups": [*SITES, *"abcd"]}, MISSED
+    ),
+    "10-classes": lambda: of_classes(numbered(10)),
+    "50-classes": lambda: of_classes(numbered(50)),
+    "markup-classes": lambda: of_classes([*MARKUP, "long" * 40]),
     "no-goal": lambda: asked(
         {"metric": "auc"},
         {"metric": "balanced-accuracy"},

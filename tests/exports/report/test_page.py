@@ -178,7 +178,8 @@ def test_evidence_deepens_the_verdict_or_overturns_it(run):
     assert "certified verify c.json" in read_page("c.html").text("check")
 
     assert run("report", "c.json", "--evidence", "votes.csv").code == 0
-    assert "the rows were checked" in read_page("c.html").text("claim")
+    opening = read_page("c.html").text("claim")
+    assert "so were the labels and votes. Nothing identifies the rows beyond" in opening
     assert "forgery" not in read_page("c.html").text()
 
     outcome = run("report", "c.json", "--evidence", "other.csv")

@@ -14,10 +14,10 @@ from huggingface_hub import ModelCard
 from in_toto_attestation.v1 import statement_pb2
 from in_toto_attestation.v1.statement import Statement
 
-from certified import Certificate, InputError, verify
+from certified import Certificate, InputError, certify_study, verify
 from certified.claims import study_wording
 from tests.exports.report.examples import MARKUP, Page, write_report
-from tests.exports.report.studies import MAKERS, MET, asked, study
+from tests.exports.report.studies import MAKERS, MET, asked, rows, study
 
 CARD = ("--format", "model-index", "--name", "m", "--dataset", "d")
 
@@ -44,7 +44,8 @@ def test_the_page_and_the_cell_hold_every_result_and_assumption(name, html):
     certificate = study(name)
     for page in Page(html(certificate)), Page(certificate._repr_html_()):
         text, tags = page.text(), [tag for tag, _ in page.tags]
-        assert tags.count("svg") == len(certificate.claims)
+        plots = [attrs for _, attrs in page.tags if attrs.get("class") == "bound"]
+        assert len(plots) >= len(certificate.claims)
         assert not {"script", "img"} & set(tags)
         assert not re.search(r"\b(voters?|witness|ties?|margins?)\b", text, re.IGNORECASE)
         for sentence in (
@@ -86,7 +87,8 @@ def test_all_goals_never_claims_the_bounds_together(name, html):
 
 
 def test_the_bar_crosses_the_goal_just_if_it_is_missed(html):
-    paths = [attrs for tag, attrs in Page(html(study("groups"))).tags if tag == "path"]
+    section = html(study("groups")).partition('id="groups"')[2]
+    paths = [attrs for tag, attrs in Page(section).tags if tag == "path"]
     ends = [float(p["d"].partition("H")[2]) for p in paths if p.get("class") == "bound"]
     goals = [float(p["d"][1:].split()[0]) for p in paths if p.get("class") == "goal"]
     clear = [end <= goal for end, goal in zip(ends, goals, strict=True)]
@@ -103,7 +105,7 @@ def test_a_goal_that_is_just_met_looks_met(metric, side):
 
 def test_users_text_stays_text(html):
     page = Page(html(study("markup")))
-    assert all(text in page.text("tested") and text in page.text("claims") for text in MARKUP)
+    assert all(text in page.text("stated") and text in page.text("claims") for text in MARKUP)
     assert [entry["config"] for entry in entries(study("markup"))] == sorted(MARKUP)
 
 
@@ -148,7 +150,8 @@ def test_the_commands_say_that_a_valid_study_failed(run):
     assert (outcome.code, "FAIL" in outcome.out) == (0, True)
     assert Path("first.html").read_bytes() == Path("c.html").read_bytes()
     assert run("report", "c.json", "--evidence", "rows.csv").code == 0
-    assert "the rows were checked" in Path("c.html").read_text(encoding="utf-8")
+    opening = Page(Path("c.html").read_text(encoding="utf-8")).text("claim")
+    assert "study reads: label, prediction. Nothing identifies the rows beyond those" in opening
     outcome = run("export", "c.json", *CARD)
     assert (outcome.code, "FAIL" in outcome.out, "warning" in outcome.err) == (0, True, True)
     assert "does not cover studies" in run("export-coq", "c.json", "-o", "proof").err
@@ -173,6 +176,27 @@ def test_the_card_says_what_a_bound_is_of():
     assert "constant prediction" in entries(study("constant"))[0]["name"]
 
 
+def test_the_card_tells_a_claim_on_some_rows_from_one_on_all():
+    where = {MARKUP[0]: MARKUP[1:]}
+    on_all, on_some = entries(asked(MET, MET | {"where": where}))
+    assert "where" not in on_all["args"]
+    assert json.loads(on_some["args"]["where"]) == where
+    assert entries(study("markup"))[0]["args"]["by"] == MARKUP[0]
+
+
+def test_a_models_attached_file_is_a_subject_and_is_said_not_to_be_run(html, tmp_path):
+    (file := tmp_path / "<b>.onnx").write_bytes(b"a network")
+    claims = [MET | {"by": "side", "side": "both"}]
+    certificate = certify_study({"seen_by": "nobody", "claims": claims}, rows(), model=file)
+    statement, digest = certificate.to_in_toto(), hashlib.sha256(b"a network").hexdigest()
+    assert statement["subject"][0] == {"name": file.name, "digest": {"sha256": digest}}
+    stated = [(c["group"], "lower" in c, "upper" in c) for c in statement["predicate"]["claims"]]
+    assert stated == [("left", True, True), ("right", True, True)]
+    page = Page(html(certificate))
+    assert "The attached file <b>.onnx. It was not run" in page.text("recorded")
+    assert f"Model file <b>.onnx {digest}" in page.text("digests")
+
+
 def test_attachments_and_the_models_file_are_subjects_and_digests(html, tmp_path):
     (file := tmp_path / "<img src=x>").write_bytes(b"a plan")
     document = asked(MET, attach=[file]).to_dict()
@@ -187,5 +211,5 @@ def test_attachments_and_the_models_file_are_subjects_and_digests(html, tmp_path
     subjects = [(entry["name"], entry["digest"]["sha256"]) for entry in statement["subject"]]
     assert subjects[:-1] == [("model", "a" * 64), (file.name, attached)]
     shown = Page(html(certificate)).text("digests")
-    rows, study_digest = document["evidence"]["digests"][0], document["study_digest"]
-    assert all(x in shown for x in (file.name, attached, "a" * 64, "b" * 64, rows, study_digest))
+    cells, study_digest = document["evidence"]["digests"][0], document["study_digest"]
+    assert all(x in shown for x in (file.name, attached, "a" * 64, "b" * 64, cells, study_digest))
