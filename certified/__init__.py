@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from certified.crosschecking import crosscheck
     from certified.data.gaussian_kl import gaussian_kl
     from certified.models import certify
+    from certified.models.bundling import bundle
     from certified.models.estimator import CertifiedVoteClassifier as CertifiedVoteClassifier
     from certified.pipeline.api import certify_margins, certify_votes
     from certified.pipeline.certificate import Certificate
@@ -52,6 +53,7 @@ _HOMES = {
     "StudyPlan": "claims.plans.result",
     "StudyShard": "pipeline.studies.shards",
     "Verdict": "verifier",
+    "bundle": "models.bundling",
     "certify": "models",
     "certify_margins": "pipeline.api",
     "certify_shards": "pipeline.shards.api",
@@ -88,6 +90,7 @@ __all__ = [
     "StudyShard",
     "Verdict",
     "bounds",
+    "bundle",
     "certify",
     "certify_margins",
     "certify_shards",

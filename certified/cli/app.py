@@ -22,6 +22,7 @@ COMMANDS = {
     "certify": "Certify a study's claims, or the true error of a table of votes or a saved model.",
     "summarize": "Summarise one shard of a table, for certify to merge.",
     "verify": "Check a certificate with the independent verifier.",
+    "bundle": "Write one folder for an auditor, which checks itself on a bare Python.",
     "report": "Write a certificate as one self-contained HTML page.",
     "export": "Write a certificate as an in-toto Statement or a model-index entry.",
     "export-coq": "Write a folder in which Coq proves a certificate's claim.",

@@ -12,19 +12,22 @@ import typer
 from certified.claims.options import Everything, read_study
 from certified.claims.study import Study
 from certified.claims.wording import baseline, reweighting_sentence, voters_sentence
+from certified.cli.bundle import announcement
 from certified.cli.declaring import argument, flag, json_flag, output_flag
 from certified.cli.flags import AllowPickle, Attach, Labels, Reading, Voting, with_groups
 from certified.cli.sources import (
+    is_foreign_model,
     measure,
     measure_saved_model,
     study_for,
     study_saved_model,
     tallies_of,
 )
+from certified.data.readers.messages import note
 from certified.data.readers.writing import write_weights
 from certified.errors import InputError
 from certified.pipeline.certificate import Certificate
-from certified.pipeline.issuing import issue
+from certified.pipeline.issuing import bundled, issue
 from certified.pipeline.measurement import Measurement
 from certified.system.files import check_output, is_stream, written_together
 from certified.verifier import verify
@@ -34,7 +37,12 @@ _FILES = (
     "parts), a table of votes (CSV, NPZ, Parquet, xlsx), the summaries of shards, or with --model "
     "a table of features. - is standard input."
 )
-_MODEL = "XGBoost JSON, LightGBM text or skops."
+_MODEL = (
+    "XGBoost JSON, LightGBM text or skops, which is run. Of any other file, such as ONNX or "
+    "safetensors, a study holds the digest, and FILE must have its predictions."
+)
+_BUNDLE = "Also write one folder for an auditor, which checks itself on a bare Python."
+_NO_ROWS = "Leave the rows, the model and attached files out of the bundle, for privacy."
 _WHERE = (
     "Where to write the certificate, and beside it any new weights. Default: NAME-certificate.json "
     "in this folder."
@@ -55,6 +63,8 @@ def command(
     allow_pickle: AllowPickle = False,
     output: Annotated[Path | None, output_flag("CERT", _WHERE, "Output")] = None,
     report: Annotated[Path | None, flag("FILE.html", _REPORT, panel="Output")] = None,
+    bundle: Annotated[Path | None, flag("DIR", _BUNDLE, "--bundle", panel="Output")] = None,
+    no_rows: Annotated[bool, flag("", _NO_ROWS, "--no-rows", panel="Output")] = False,
     as_json: Annotated[bool, json_flag(_JSON, "Output")] = False,
 ) -> None:
     """Certify a study's claims, or the true error of a vote: print them and write the certificate.
@@ -75,6 +85,12 @@ def command(
         check_output(fitted, output, *inputs)
     if report:
         check_output(report, output, fitted, *inputs)
+    if bundle:
+        from certified.exports.bundle.place import check_place
+
+        check_place(bundle, output, report, fitted, *inputs)
+    elif no_rows:
+        raise InputError("--no-rows goes with --bundle")
 
     def measured(study: Study) -> Measurement:
         if model:
@@ -85,17 +101,21 @@ def command(
         from certified.pipeline.studies.api import attachments, issue_study
         from certified.pipeline.studies.proving import prove_study
 
-        if model and labels:
+        pinned = model if is_foreign_model(model) else None
+        if model and labels and not pinned:
             raise InputError("with --model, the labels must be in the file of features")
-        attached, names, remarks = attachments(attach), None, list[str]()
-        contents = (
-            study_saved_model(paths, voting, reading, study, model, allow_pickle)
-            if model
-            else prove_study(study, tallies_of(paths, labels, voting, reading, study))
-        )
+        attached, names, remarks = attachments(attach, pinned), None, list[str]()
+        if model and not pinned:
+            contents, sheets = study_saved_model(paths, voting, reading, study, model, allow_pickle)
+        else:
+            if pinned:
+                note(f"{model} is of no kind that is run here, so only its digest is recorded")
+            tallies, sheets = tallies_of(paths, labels, voting, reading, study, bool(bundle))
+            contents = prove_study(study, tallies)
         certificate = issue_study(contents, attached)
     else:
-        certificate, names, remarks = _certify_vote(measured, study, inputs)
+        certificate, measurement, remarks = _certify_vote(measured, study, inputs)
+        names, sheets = measurement.names, measurement.sheets
 
     with written_together():
         if fitted:
@@ -105,6 +125,9 @@ def command(
             from certified.exports.report import write_report
 
             write_report(certificate, verify(certificate), report, output)
+        if bundle:
+            held = (tuple, None, []) if no_rows else (sheets, model, attach or [])
+            announced = announcement(bundle, bundled(certificate, bundle, *held))
     print(certificate.to_json() if as_json else f"{certificate}\n\n", end="", flush=True)
     prose = sys.stderr if as_json else sys.stdout
     if as_json and not asked and (warning := baseline(certificate)):
@@ -115,14 +138,16 @@ def command(
     for what, path in written.items():
         if path:
             print(f"Wrote {what} to {path}", file=prose)
+    if bundle:
+        print(announced, file=prose)
     if not certificate.met:
         raise typer.Exit(1)
 
 
 def _certify_vote(
     measured: Callable[[Study], Measurement], study: Study, inputs: list[Path]
-) -> tuple[Certificate, tuple[str, ...] | None, list[str]]:
-    """Also the names of the voters, and remarks to print."""
+) -> tuple[Certificate, Measurement, list[str]]:
+    """Also remarks to print."""
     certificate = issue(measurement := measured(study), study)
     names = measurement.names
     remarks = [voters_sentence(names, certificate.weights or [])] if names else []
@@ -131,4 +156,4 @@ def _certify_vote(
         with suppress(InputError):
             given = replace(study, fit_weights=None)
             remarks.append(reweighting_sentence(issue(measured(given), given), certificate))
-    return certificate, names, remarks
+    return certificate, measurement, remarks

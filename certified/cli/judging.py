@@ -1,5 +1,6 @@
 """The command's verdict: the verifier's, with the help that it needs for some files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,16 +12,22 @@ from certified.data.readers.source import copy_pipe, is_pipe, read_errors
 from certified.errors import InputError
 from certified.system.signals import scratch_folder
 from certified.verifier import Verdict, verify
-from certified.verifier.basics import Json
+from certified.verifier.basics import Json, Unreadable
+from certified.verifier.commitment import committed_study
+from certified.verifier.files import named_source
+from certified.verifier.folder import CERTIFICATE
 from certified.verifier.tables import HEAD
 
 _EVIDENCE = (
     "Recompute the digest and the counts from these rows or votes. Repeat it for each shard. "
-    "With --model, it holds the features and labels instead."
+    "With a --model that was run, or with described trees, it holds the features and labels."
 )
 _MODEL = "Check that this is the certified saved model."
 _BY_OUR_READERS = (
     "The reading of {}: certified's own readers, not the verifier, turned it into a plain CSV file."
+)
+_STUDY = (
+    "Check that the certificate has this study, which was committed to. Its digest will do too."
 )
 _NO_LIMIT = "Check the certificate, however long that takes."
 
@@ -33,12 +40,13 @@ class Inspection:
     model: Annotated[Path | None, flag("FILE", _MODEL)] = None
     labels: Labels = None
     attach: Attach = None
+    study: Annotated[str | None, flag("FILE", _STUDY, "--study")] = None
     allow_pickle: AllowPickle = False
     no_limit: Annotated[bool, flag("", _NO_LIMIT, "--no-limit")] = False
 
-    def verify(self, document: Json, *evidence: Any, **more: Any) -> Verdict:
-        attached = self.attach or ()
-        return verify(document, *evidence, attachments=attached, no_limit=self.no_limit, **more)
+    def verify(self, document: Json | Path, *evidence: Any, **more: Any) -> Verdict:
+        more |= {"attachments": self.attach or (), "study": self.study, "no_limit": self.no_limit}
+        return verify(document, *evidence, model=self.model, **more)
 
 
 class _Copies:
@@ -66,21 +74,60 @@ class _Copies:
         return message
 
 
+def judge_bundle(folder: Path, given: Inspection, reading: ReadOptions) -> Verdict:
+    """The verdict of the folder's own verify.py, but from code that did not come with it."""
+    if given.labels or reading != ReadOptions(label=reading.label):
+        raise InputError(f"a bundle's files are plain. To read others, name {folder / CERTIFICATE}")
+
+    def check(given: Inspection) -> Verdict:
+        return given.verify(folder, given.evidence, label=reading.label)
+
+    return _with_study(given, check)
+
+
 def judge(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
     """The verdict at the greatest depth that the given files allow."""
-    if given.labels and (given.model or not given.evidence or document["version"] == 1):
-        raise InputError("--labels goes with the --evidence of a study, and without --model")
-    if given.model is None and not given.evidence:
+    return _with_study(given, lambda given: _with_files(document, given, reading))
+
+
+def _with_study(given: Inspection, check: Callable[[Inspection], Verdict]) -> Verdict:
+    """Our reader turns a study into its digest only if the verifier's declines the file."""
+    if given.study is None or _is_plain_study(given.study):
+        return check(given)
+
+    from certified.claims.study import Study
+
+    verdict = check(replace(given, study=Study.load(given.study).digest))
+    note = (
+        f"The reading of {given.study}: certified's own reader, not the verifier, took its digest."
+    )
+    return replace(verdict, unchecked=(note, *verdict.unchecked))
+
+
+def _is_plain_study(study: str) -> bool:
+    try:
+        return not is_pipe(Path(study)) and bool(committed_study(study))
+    except Unreadable:
+        return False
+
+
+def _with_files(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
+    runs_model = given.model and named_source(document)
+    if given.labels and (runs_model or not given.evidence or document["version"] == 1):
+        raise InputError(
+            "--labels goes with the --evidence of a study, and not with a model to run"
+        )
+    if not (runs_model or given.evidence):
         return given.verify(document)
     with scratch_folder() as folder:
         copies = _Copies(folder)
         files = [copies.rereadable(file) for file in given.evidence or ()]
         given = replace(given, evidence=files, model=given.model and copies.rereadable(given.model))
         try:
-            if given.model is None:
-                verdict = _with_tables(document, given, reading, copies)
-            else:
+            if given.model and runs_model:
                 verdict = _with_model(document, given, reading, given.model)
+            else:
+                verdict = _with_tables(document, given, reading, copies)
         except InputError as error:
             raise InputError(copies.named(str(error))) from None
     joined = any("labels were joined" in text for text in document["evidence"].get("readings", ()))
@@ -127,7 +174,8 @@ def _with_tables(
 
 def _with_rows(document: Json, given: Inspection, reading: ReadOptions, copies: _Copies) -> Verdict:
     from certified.claims.study import Study
-    from certified.pipeline.studies.plain import plain_copies
+    from certified.data.sheets import write_sheet
+    from certified.pipeline.studies.plain import study_sheets
     from certified.pipeline.studies.sources import reader_of, shards_among
 
     if not (verdict := given.verify(document)).valid:
@@ -137,8 +185,10 @@ def _with_rows(document: Json, given: Inspection, reading: ReadOptions, copies: 
     study = Study.load(document["study"])
     if reading.label != "label":
         study = replace(study, columns=replace(study.columns, label=reading.label))
-    reader = reader_of(study, given.evidence, given.labels, reading)
-    plain, label = plain_copies(study, reader, lambda name: copies.of(Path(name)))
+    plain, label = list[Path](), "label"
+    for sheet in study_sheets(study, reader_of(study, given.evidence, given.labels, reading)):
+        write_sheet(sheet, copy := copies.of(Path(sheet.origin)))
+        plain, label = [*plain, copy], sheet.header[0]
     verdict = given.verify(document, plain, label=label)
     files = " and ".join(map(str, filter(None, [*(given.evidence or ()), given.labels])))
     return replace(verdict, unchecked=(_BY_OUR_READERS.format(files), *verdict.unchecked))
@@ -153,7 +203,7 @@ def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: 
     """The verifier compares bytes. Anything more needs the model's library, and our adapters."""
     if len(given.evidence or ()) > 1:
         raise InputError("with --model, --evidence takes one file of features and labels")
-    verdict = given.verify(document, model=model)
+    verdict = given.verify(document)
     if verdict.status == "invalid" or not verdict.checked:
         return verdict
 

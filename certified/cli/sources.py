@@ -22,6 +22,7 @@ from certified.data.readers.tables import (
     table_source,
 )
 from certified.data.readers.vectors import read_vector
+from certified.data.sheets import Sheets
 from certified.errors import InputError
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.shards.api import load_merged, measure_shard
@@ -90,23 +91,36 @@ def study_for(
 
 
 def tallies_of(
-    paths: Sequence[Path], labels: Path | None, voting: Voting, reading: Reading, study: Study
-) -> "Tallies":
+    paths: Sequence[Path],
+    labels: Path | None,
+    voting: Voting,
+    reading: Reading,
+    study: Study,
+    twice: bool = False,
+) -> tuple["Tallies", Sheets]:
     from certified.pipeline.studies.sources import measure_data
 
     if voting.classes is not None:
         raise InputError("--classes names a model's outputs, so with a study it needs --model")
-    return measure_data(study, paths, labels, reading.options())
+    return measure_data(study, paths, labels, reading.options(), twice)
 
 
 def study_saved_model(
     paths: Sequence[Path], voting: Voting, reading: Reading, study: Study, model: Path, pickle: bool
-) -> Contents:
+) -> tuple[Contents, Sheets]:
     from certified.models.studies import study_of_saved_model
 
     loaded, file = _loaded(paths, model, pickle)
     options, classes = reading.options(), voting.class_names()
     return study_of_saved_model(loaded, paths[0], options, study, classes, file)
+
+
+def is_foreign_model(model: Path | None) -> bool:
+    if model is None:
+        return False
+    from certified.models.adapters.saved import is_foreign
+
+    return is_foreign(model)
 
 
 def are_summaries(files: Sequence[Path]) -> bool:

@@ -39,7 +39,7 @@ def command(
     if study := study_for([path], options, voting, bool(labels)):
         from certified.pipeline.studies.shards import StudyShard
 
-        part = StudyShard(study, tallies_of([path], labels, voting, reading, study))
+        part = StudyShard(study, tallies_of([path], labels, voting, reading, study)[0])
         part.save(output)
         print(f"Wrote {output} (rows: {part.rows:,}, study: {study.digest}).")
         return

@@ -12,7 +12,7 @@ from certified.models.adapters.fingerprint import fingerprint
 from certified.models.adapters.fitted import Fitted, fitted
 from certified.models.adapters.saved import load_model, read_bytes
 from certified.models.features import read_rows
-from certified.models.routes import measure_model
+from certified.models.routes import measure_again
 from certified.models.source import compare_source
 from certified.models.studies import study_of_saved_model
 from certified.verifier import Verdict, links
@@ -78,10 +78,9 @@ def _difference_on(
     if certificate.study.questions:
         return _difference_in_study(data, reading, model, certificate)
     rows, labels = read_rows(model, data, reading)
-    stated, study = certificate.model, replace(certificate.study, method=None, interval=False)
-    classes = stated.source and stated.source.classes
+    stated, study = certificate.model, certificate.study
     try:
-        again = measure_model(model.model, rows, labels, study, classes, earlier=stated)
+        again = measure_again(model.model, rows, labels, certificate)
     except AssumptionError as error:
         return f"the model cannot be certified on {data}: {error}"
     # The source was compared already, and the rows do not show where new weights came from.
@@ -105,7 +104,7 @@ def _difference_in_study(
         certificate.study,
         certificate.model.source and certificate.model.source.classes,
     )
-    again = study_of_saved_model(model, data, reading, study, classes, None)
+    again = study_of_saved_model(model, data, reading, study, classes, None).contents
     one, other = (
         {**vars(c.sample), "choice": c.chosen, "counts": [(e.scope, e.sample) for e in c.events]}
         for c in (again, certificate)

@@ -121,7 +121,10 @@ class Partitions:
             self._parts.append(self._task(_paired, block, labelled, order, *rows))
             self._starts.append(start)
         names = None if columns is None else tuple(str(name) for name in columns)
-        self.table = Table(vote_shape[1], self._chunks, names=names, summariser=self.summarise)
+        self._groups: list[list[int]] = []
+        self.table = Table(
+            vote_shape[1], self._chunks, names=names, summariser=self.summarise, shards=self._shards
+        )
 
     def summarise(
         self, weights: Weights, classes: object = None, range: object = None, slack: object = 0
@@ -148,7 +151,12 @@ class Partitions:
                 del done[digest]
             pending = list(equal.values())
         shards = list(done.values())
+        self._groups = [group for group, _ in shards]
         return merge([shard for _, shard in shards], [f"partition {at[0]}" for at, _ in shards])
+
+    def _shards(self) -> Iterator[Table]:
+        for group in self._groups:
+            yield _joined([self._parts[at].compute() for at in group])
 
     def _allow_equal(self, one: int, other: int, evidence: Evidence, copies: int) -> None:
         counts = [count for group in evidence.groups for _, count in group.margins]
@@ -301,6 +309,9 @@ def _counted(part: _Part, indexed: bool) -> dict[str, IdCounter]:
 
 def _summarised(parts: Sequence[_Part], job: tuple[Coding, Weights, Any]) -> Evidence:
     coding, weights, slack = job
+    return summarise_coded(_joined(parts), coding, weights, slack)
+
+
+def _joined(parts: Sequence[_Part]) -> Table:
     # Several parts are equal, so any fault is in the first.
-    table = replace(parts[0].table(), chunks=lambda: (c for part in parts for c in part.chunks()))
-    return summarise_coded(table, coding, weights, slack)
+    return replace(parts[0].table(), chunks=lambda: (c for part in parts for c in part.chunks()))

@@ -16,8 +16,9 @@ from certified.models.prediction import predict_certified
 from certified.models.routes import measure_model
 from certified.models.studies import is_function, study_of_model
 from certified.pipeline.certificate import Certificate
-from certified.pipeline.issuing import issue
-from certified.pipeline.studies.api import Files, attachments, issue_study
+from certified.pipeline.issuing import bundled, issue
+from certified.pipeline.studies.api import Files, attachments, issue_study, paths_of
+from certified.system.files import PathLike
 
 __all__ = ["certify", "predict"]
 
@@ -33,6 +34,7 @@ def certify(
     weights: Any = None,
     data: Any = None,
     attach: Files = None,
+    bundle: PathLike | None = None,
     **options: Unpack[Everything],
 ) -> Certificate:
     """Bound the true error of `model.predict`, with probability at least 1 − `delta`.
@@ -47,6 +49,7 @@ def certify(
         The claim states the mapping, and a name that the model has cannot move to another class.
     weights, fit_weights: give or fit new weights for the members. The certificate is then about
         `certified.models.predict`, and not about the model's own `predict`.
+    bundle: a folder to write for an auditor, with the rows and any attached files.
 
     With `study`, `claims` or any of a study's columns, those claims are certified in place of the
     true error. The model gives `prediction` and `score`, and may also be a plain function of many
@@ -56,11 +59,15 @@ def certify(
     """
     if not (asks_questions(options) or is_function(model) or data is not None or attach):
         study = read_study(**options)
-        return issue(measure_model(model, X, y, study, classes, weights), study)
+        return issue(measure_model(model, X, y, study, classes, weights), study, bundle)
     if weights is not None:
         raise InputError("weights is for the true error of a vote, and does not go with a study")
-    study, attached = read_questions(options), attachments(attach)
-    return issue_study(study_of_model(model, X, y, study, classes, data), attached)
+    study, attached = read_questions(options), attachments(attach := paths_of(attach))
+    contents, sheets = study_of_model(model, X, y, study, classes, data)
+    certificate = issue_study(contents, attached)
+    if bundle is not None:
+        bundled(certificate, bundle, sheets, None, attach)
+    return certificate
 
 
 def predict(model: Any, certificate: Certificate, X: Any) -> Any:

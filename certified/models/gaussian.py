@@ -1,7 +1,9 @@
 """A two-class linear model as the average of a Gaussian posterior over linear classifiers."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from flint import arb
@@ -13,6 +15,7 @@ from certified.core.posterior import DeclaredPosterior
 from certified.data.evidence.summarise import summarise
 from certified.data.evidence.table import Array, Chunk, Table
 from certified.data.evidence.weights import read_weights
+from certified.data.sheets import vote_sheets
 from certified.models.adapters.fitted import library_errors
 from certified.models.adapters.linear import Linear, linear
 from certified.models.adapters.rows import blocks
@@ -43,7 +46,8 @@ def measure_gaussian(given: ModelOnRows, study: Study, kl: Fraction | None = Non
     slack = short_slack(length * model.library_error)
     evidence = summarise(table, read_weights(None, 1), classes, 1, slack)
     posterior = DeclaredPosterior(length**2 / 2)
-    return Measurement.of(evidence, posterior, source=given.source)
+    sheets = partial(vote_sheets, replace(table, names=("posterior's output",)), evidence.coding)
+    return Measurement.of(evidence, posterior, source=given.source, sheets=sheets)
 
 
 def margins_below(cosines: Array, length: Fraction) -> Array:

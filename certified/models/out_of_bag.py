@@ -17,6 +17,7 @@ from certified.data.evidence.out_of_bag import summarize_out_of_bag
 from certified.data.evidence.summary import Coding
 from certified.data.evidence.table import Array
 from certified.data.evidence.weights import read_prior, read_weights
+from certified.data.sheets import Sheet, vote_sheet
 from certified.models.adapters.bags import out_of_bag_rows
 from certified.models.adapters.fitted import library_errors
 from certified.models.adapters.vote import Vote, slack_of
@@ -39,11 +40,18 @@ def measure_out_of_bag(given: ModelOnRows, vote: Vote) -> Measurement:
     coding = Coding("soft", labels.classes)
     digest = hashlib.sha256(header_bytes(coding, voters))
 
-    def on_labels() -> Iterator[tuple[Array, Array]]:
+    def chunks() -> Iterator[tuple[slice, Array, CodedChunk]]:
         for span, votes in checked_votes(given, vote):
             shares = in_evidence_order(np.asarray(votes) * left_out[span, :, None], labels)
+            yield span, shares, CodedChunk(labels.of_rows[span].astype(coding.index_type), shares)
+
+    def sheets() -> list[Sheet]:
+        return [vote_sheet(voters, None, coding, (chunk for *_, chunk in chunks()))]
+
+    def on_labels() -> Iterator[tuple[Array, Array]]:
+        for span, shares, chunk in chunks():
             of_rows = labels.of_rows[span]
-            digest.update(row_bytes(CodedChunk(of_rows.astype(coding.index_type), shares), coding))
+            digest.update(row_bytes(chunk, coding))
             yield shares[np.arange(len(shares)), :, of_rows], left_out[span]
 
     losses = {
@@ -52,4 +60,4 @@ def measure_out_of_bag(given: ModelOnRows, vote: Vote) -> Measurement:
     }
     uniform = Posterior(read_weights(None, voters), read_prior(None, voters))
     sample = Sample(coding.kind, coding.classes, len(left_out), (digest.hexdigest(),), (), losses)
-    return Measurement(sample, uniform, slack, source=given.source)
+    return Measurement(sample, uniform, slack, source=given.source, sheets=sheets)

@@ -1,25 +1,29 @@
 """Measuring a fitted model on its rows, by the route that suits its kind and who saw them."""
 
 import logging
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 from typing import Any
 
-from certified.claims.contents import Model
+from certified.claims.contents import Contents, Model
 from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
 from certified.data.evidence.dependence import warn_of_dependence
 from certified.data.evidence.spellings import Spellings
+from certified.data.evidence.table import Array
 from certified.data.evidence.weights import read_masses
 from certified.errors import AssumptionError, InputError
 from certified.models.adapters.categories import refuse_numbers_for_text, warn_of_unknown_cells
 from certified.models.adapters.fitted import Fitted, check_row_by_row, is_booster, model_and_rows
 from certified.models.adapters.linear import LINEAR_MODELS
 from certified.models.adapters.pipelines import refuse_fitted_steps, unwrap
-from certified.models.adapters.rows import Rows, checked_labels
+from certified.models.adapters.rows import Rows, checked_labels, column_names
 from certified.models.adapters.sklearn_votes import FORESTS, sklearn_type
 from certified.models.adapters.vote import Vote, hold_out_only
 from certified.models.adapters.xgboost_models import early_stop
+from certified.models.feature_sheets import feature_sheets, tree_sheets
 from certified.models.gaussian import measure_gaussian
 from certified.models.hold_out import measure_hold_out
 from certified.models.labels import check_spellings, labels_of_outputs, match_labels
@@ -80,8 +84,15 @@ def measure_model(
         # A file's rows were looked at with the columns that the model does not get.
         warn_of_dependence(rows, y)
     confirmed = classes is not None
+
+    def with_features(measured: Measurement) -> Measurement:
+        votes = measured.sheets
+        return replace(measured, sheets=lambda: chain(votes(), feature_sheets(rows, labels)))
+
     if study.seen_by == "nobody":
-        return measure_hold_out(model, rows, labels, outputs, confirmed, source, study)
+        return with_features(
+            measure_hold_out(model, rows, labels, outputs, confirmed, source, study)
+        )
 
     if outputs is None or len(outputs) < 2:
         raise hold_out_only("this model does not list two classes or more.")
@@ -90,15 +101,33 @@ def measure_model(
     on_rows = ModelOnRows(model, parts, rows, match_labels(labels, outputs, confirmed), source)
     if linear:
         kl = earlier.kl.exact if earlier and earlier.kl else None
-        return measure_gaussian(on_rows, study, kl)
+        return with_features(measure_gaussian(on_rows, study, kl))
     vote = vote_of(model, parts, rows, described=study.seen_by == "model" and not bagged)
     if bagged:
-        return measure_out_of_bag(on_rows, vote)
+        return with_features(measure_out_of_bag(on_rows, vote))
     new_weights = None if weights is None else _scaled(weights, vote)
     if earlier and earlier.source and earlier.source.new_weights:
         new_weights = certified_weights(earlier, vote)
     votes = partial(checked_votes, on_rows, vote)
-    return measure_vote(vote, votes, on_rows.labels, study, source, new_weights)
+    measured = measure_vote(vote, votes, on_rows.labels, study, source, new_weights)
+    if not (vote.trees and (read := vote.matrix)):
+        return with_features(measured)
+
+    def matrix(block: Rows, columns: list[int]) -> Array:
+        return read(parts.transform(block), columns)
+
+    # A pipeline's steps may make other columns than it is given.
+    names = None if parts.steps else column_names(rows)
+    sheets = partial(tree_sheets, vote.trees, matrix, vote.features, rows, labels, names)
+    return replace(measured, sheets=sheets)
+
+
+def measure_again(model: Any, X: Any, y: Any, certificate: Contents) -> Measurement:
+    """With the choices that a certificate states, in place of any search."""
+    stated, study = certificate.model, replace(certificate.study, method=None, interval=False)
+    return measure_model(
+        model, X, y, study, stated.source and stated.source.classes, earlier=stated
+    )
 
 
 def warn_of_model(model: Fitted, rows: Rows) -> None:

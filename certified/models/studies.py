@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from certified.claims.contents import Contents, Source
 from certified.claims.questions.parts import DEFAULT_POSITIVE
@@ -19,10 +20,12 @@ from certified.data.readers.frames import read_frame
 from certified.data.readers.names import find_name
 from certified.data.readers.options import ReadOptions
 from certified.data.readers.tables import table_source
+from certified.data.sheets import Sheets
 from certified.errors import InputError
 from certified.models.adapters.fitted import Fitted, check_columns, check_row_by_row, fitted
 from certified.models.adapters.rows import Rows, checked_labels, checked_rows, column_names
 from certified.models.feature_cells import feature_digests
+from certified.models.feature_sheets import feature_sheets
 from certified.models.features import rows_of
 from certified.models.labels import labels_of_outputs
 from certified.models.outputs import (
@@ -35,14 +38,20 @@ from certified.models.routes import warn_of_model
 from certified.models.source import source_of
 from certified.pipeline.studies.measuring import measure
 from certified.pipeline.studies.needs import Reader, label_needs, outputs_of
+from certified.pipeline.studies.plain import study_sheets
 from certified.pipeline.studies.proving import prove_study
+
+
+class Studied(NamedTuple):
+    contents: Contents
+    sheets: Sheets
 
 
 def is_function(model: object) -> bool:
     return callable(model) and not isinstance(model, type) and not hasattr(model, "predict")
 
 
-def study_of_model(given: Any, X: Any, y: Any, study: Study, classes: Any, data: Any) -> Contents:
+def study_of_model(given: Any, X: Any, y: Any, study: Study, classes: Any, data: Any) -> Studied:
     """The study's other columns are looked for in `data`, and then in X."""
     rows = checked_rows(X)
     labels, others = checked_labels(y, rows), [] if data is None else named_columns(data, "data")
@@ -75,7 +84,7 @@ def _same_names(*columns: object) -> bool:
 
 def study_of_saved_model(
     model: Fitted, path: Path, options: ReadOptions, study: Study, classes: Any, file: str | None
-) -> Contents:
+) -> Studied:
     """`file` is the digest of the model's file, and `path` has the features and all else."""
     source = table_source(path)
     frame = read_frame(source, replace(options, label=study.columns.label or "label"))
@@ -97,19 +106,22 @@ def _without_others(rows: Rows, model: Fitted | None, study: Study) -> Rows:
 
 def _proved(
     model: Any, rows: Rows, named: NamedRows, study: Study, classes: Any, file: str | None
-) -> Contents:
+) -> Studied:
     outputs, source = _outputs(model, rows, study, classes, file)
     getters = [(key, output.values.view) for key, output in outputs.items()]
     readings = {key: output.reading for key, output in outputs.items() if output.reading}
     own = replace(
         column_rows("the model", getters), readings=readings, is_array=True, is_model=True
     )
-    contents = prove_study(study, measure(study, Reader(study, [own], [named])))
+    contents = prove_study(study, measure(study, reader := Reader(study, [own], [named])))
     sample = contents.sample
     if digests := feature_digests(rows):
         fingerprints = {**sample.fingerprints, "features": digests.unordered}
         sample = replace(sample, features=digests.ordered, fingerprints=fingerprints)
-    return replace(contents, model=replace(contents.model, source=source), sample=sample)
+    return Studied(
+        replace(contents, model=replace(contents.model, source=source), sample=sample),
+        lambda: chain(study_sheets(study, reader.again()), feature_sheets(rows)),
+    )
 
 
 def _outputs(

@@ -20,6 +20,7 @@ from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import issue
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.tables import TableVote, measure_table
+from certified.system.files import PathLike
 
 
 @spelt_out
@@ -32,6 +33,7 @@ def certify_votes(
     classes: Iterable[object] | None = None,
     range: Number | None = None,
     slack: Number = 0,
+    bundle: PathLike | None = None,
     **options: Unpack[Options],
 ) -> Certificate:
     """Bound the true error of a weighted vote, with probability at least 1 − `delta`.
@@ -42,10 +44,11 @@ def certify_votes(
     prior: a mass per voter, fixed before the rows were seen; uniform if left out.
     classes: all the classes, where the table leaves doubt; with `range`, the negative first.
     slack: how far the deployed model's margin can be from the exact one, on any input.
+    bundle: a folder to write for an auditor, with the rows.
     """
     study = read_study(**options)
     vote = TableVote(table_of(votes, labels), weights, prior, classes, range, slack)
-    return issue(measure_table(vote, study), study)
+    return issue(measure_table(vote, study), study, bundle)
 
 
 @spelt_out

@@ -1,6 +1,8 @@
 """The one way from a measurement to a certificate, which ends at the independent verifier."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from certified.claims import formats
 from certified.claims.contents import Contents, Spelled
@@ -8,16 +10,18 @@ from certified.claims.rules.choice import facts_of, rule_for
 from certified.claims.study import Claim, Study
 from certified.core.posterior import Posterior
 from certified.data.evidence.capacity import check_size
+from certified.data.sheets import Sheets
 from certified.errors import InputError, InternalError
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.ledger import prove_claims
 from certified.pipeline.measurement import Measurement
 from certified.system.caller import option
+from certified.system.files import PathLike
 from certified.verifier.basics import TooCostly
-from certified.verifier.verdict import verify
+from certified.verifier.verdict import Given, verify
 
 
-def issue(measured: Measurement, study: Study) -> Certificate:
+def issue(measured: Measurement, study: Study, bundle: PathLike | None = None) -> Certificate:
     vote, sample = measured.posterior, measured.stated_sample(study)
     voters = len(vote.masses) if isinstance(vote, Posterior) else 0
     # A fitted model's posterior has its margins worked out by us, and from below.
@@ -34,7 +38,22 @@ def issue(measured: Measurement, study: Study) -> Certificate:
     certificate = verified(Contents(study, rule.name, model, sample, events, bounds))
     # Version 1 stores the rows of each class only with per_class, but a new certificate knows them.
     labels = {group.label or "": group.rows for group in measured.sample.groups}
+    if bundle is not None:
+        bundled(certificate, bundle, measured.sheets)
     return replace(certificate, sample=replace(certificate.sample, labels=labels))
+
+
+def bundled(
+    certificate: Certificate,
+    folder: PathLike,
+    sheets: Sheets,
+    model: Path | None = None,
+    attachments: Sequence[Path] = (),
+) -> str:
+    """Write the certificate's bundle, and return its digest."""
+    from certified.exports.bundle import write_bundle
+
+    return write_bundle(certificate, certificate.to_json(), folder, sheets, model, attachments)
 
 
 def verified(contents: Contents) -> Certificate:
@@ -45,7 +64,7 @@ def verified(contents: Contents) -> Certificate:
         raise InputError(f"these inputs do not fit in a certificate's format: {cause}") from None
     try:
         # The verifier reads the very text that would be saved.
-        verdict = verify(certificate, None, None, "label")
+        verdict = verify(certificate, Given())
     except TooCostly as error:
         remedy = f"Give weight to fewer voters, or leave out {option('per_class')}"
         remedy = "Ask about fewer groups" if contents.study.questions else remedy

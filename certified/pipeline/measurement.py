@@ -12,12 +12,16 @@ from certified.claims.study import OVERALL, Claim, Study
 from certified.core.posterior import DeclaredPosterior, Posterior
 from certified.core.trees import Tree
 from certified.data.evidence.summary import Evidence
+from certified.data.sheets import Sheets
 from certified.errors import AssumptionError
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """`sample` has a group for each label. `names` and `trees`, if any, are one for each column."""
+    """`sample` has a group for each label. `names` and `trees`, if any, are one for each column.
+
+    `sheets` reads the rows again, for a bundle. Summaries have none.
+    """
 
     sample: Sample
     posterior: Posterior | DeclaredPosterior
@@ -27,6 +31,7 @@ class Measurement:
     source: Source | None = None
     features: int | None = None
     trees: Sequence[Tree] | None = None
+    sheets: Sheets = tuple
 
     @classmethod
     def of(

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import partial
 
 from certified.claims.rules.choice import rule_for
 from certified.claims.study import Study
@@ -11,6 +12,7 @@ from certified.data.evidence.summarise import read_slack, summarise
 from certified.data.evidence.summary import Evidence
 from certified.data.evidence.table import Table, check_same_order
 from certified.data.evidence.weights import read_prior, read_weights
+from certified.data.sheets import vote_sheets
 from certified.errors import InputError
 from certified.pipeline.measurement import Measurement
 from certified.pipeline.reweighting import refit
@@ -60,4 +62,5 @@ def measure_table(vote: TableVote, study: Study) -> Measurement:
             "no row has the label %s; votes for it are read as votes for a class of its own",
             " or ".join(map(repr, strays[:5])),
         )
-    return Measurement.of(evidence, posterior, names=vote.table.names)
+    sheets = partial(vote_sheets, vote.table, evidence.coding, len(evidence.digests))
+    return Measurement.of(evidence, posterior, names=vote.table.names, sheets=sheets)

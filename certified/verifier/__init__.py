@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from certified.errors import InputError
 from certified.system.caller import worded
 from certified.verifier import form, verdict
 from certified.verifier.basics import File, TooCostly, Unreadable
-from certified.verifier.verdict import Verdict
+from certified.verifier.folder import verify_folder
+from certified.verifier.verdict import Given, Verdict
 
 __all__ = ["Verdict", "read_certificate", "verify"]
 
@@ -32,16 +34,19 @@ def verify(
     *,
     model: File | None = None,
     attachments: File | Sequence[File] = (),
+    study: File | None = None,
     label: str = "label",
     no_limit: bool = False,
 ) -> Verdict:
     """Check a certificate: a path, a dict or a `Certificate`. The verdict is true only if valid.
 
+    A folder is a bundle, and is checked with all of its files.
     `evidence` is the table of votes, or a list of its shards, as CSV, NPZ or canonical evidence.
     With it the digests and the summary are recomputed too. `label` names a CSV file's label column.
     For a study it is one CSV file for each part of the rows, and the verdict's `met` says whether
     the certificate is valid and meets every goal. `attachments` are files that it lists.
     `model` is a saved model, whose bytes are compared with those that were certified.
+    `study` is the file of the study that was committed to, or its digest.
     `no_limit` checks a certificate however long that takes.
 
     Raises InputError for what is not a certificate, and for a file that cannot be read.
@@ -54,8 +59,13 @@ def verify(
     attached = [attachments] if isinstance(attachments, str | PathLike) else attachments or ()
     if attached and not _are_paths(attached):
         raise InputError("attachments must be a path, or a list of paths")
+    if study is not None and not _are_paths([study]):
+        raise InputError("study must be the path of a study's file, or the study's digest")
+    given = Given(files, label, [] if model is None else [model], attached, study, not no_limit)
     try:
-        return verdict.verify(certificate, files, model, label, not no_limit, attached)
+        if isinstance(certificate, str | PathLike) and certificate and Path(certificate).is_dir():
+            return verify_folder(Path(certificate), given)
+        return verdict.verify(certificate, given)
     except TooCostly as error:
         lifting = worded(command="certified verify --no-limit", python="verify(no_limit=True)")
         raise InputError(f"{error}; {lifting} checks it all the same") from None

@@ -52,10 +52,10 @@ def matches(pattern: str, value: object, longest: int = MAX_NUMBER_LENGTH) -> bo
     return isinstance(value, str) and len(value) <= longest and bool(re.fullmatch(pattern, value))
 
 
-def canonical(value: Json) -> bytes:
+def canonical(value: object) -> bytes:
     """RFC 8785 for values without floats, except that keys are sorted by code point."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 
 
-def json_digest(value: Json) -> str:
+def json_digest(value: object) -> str:
     return sha256(canonical(value)).hexdigest()

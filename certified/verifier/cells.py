@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import shutil
 import struct
 import tempfile
@@ -33,6 +34,13 @@ def class_name(cell: object) -> str:
     if matches(WHOLE, text) and Fraction(text).denominator == 1:
         return str(Fraction(text))
     return {"true": "1", "false": "0"}.get(text.lower(), text)
+
+
+def nearest(number: Fraction) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
 
 
 @contextmanager

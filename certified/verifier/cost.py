@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
-from .basics import Json
+from .basics import Json, TooCostly
 from .rules import RULES
 
 MAX_STEPS = 10**8  # a step is about a microsecond
@@ -47,6 +48,11 @@ def study_steps(certificate: Json) -> Iterator[int]:
 
 def steps(certificate: Json) -> Iterator[int]:
     return vote_steps(certificate) if certificate["version"] == 1 else study_steps(certificate)
+
+
+def require_affordable(certificate: Json) -> None:
+    if any(work > MAX_STEPS for work in accumulate(steps(certificate))):
+        raise TooCostly(f"checking the certificate is past the limit of {MAX_STEPS:,} steps")
 
 
 def vote_steps(certificate: Json) -> Iterator[int]:

@@ -19,7 +19,7 @@ Bounds = dict[str | None, Fraction]  # by group
 
 def required_events(claim: Claim) -> Iterator[tuple[str, str | None, str, str | None]]:
     """In order: the side of the claim that each event serves, its group, its side and its part."""
-    if "gap" in claim.fields:
+    if "gap" in claim.fields:  # only for: gap
         return product(claim.sides, claim.groups, SIDES, claim.parts)
     return ((s, g, s, part) for g, s, part in product(claim.groups, claim.sides, claim.parts))
 
@@ -55,13 +55,13 @@ def bound_holds(line: Json) -> bool:
         bound, reached, bins = 1 - bound, most - reached, [(GRID - k, n) for k, n in bins[::-1]]
     if bound == 1 or most == 0:
         return bound == 1
-    if "bins" in sample:
+    if "bins" in sample:  # only for: gaffke, chernoff
         bound -= EPSILON
-    if line["theorem"] == "gaffke":
+    if line["theorem"] == "gaffke":  # only for: gaffke
         return gaffke_holds([(k, n) for k, n in bins], GRID, bound, delta)
     if line["theorem"] == "binomial":
         surplus = enclose(delta) - cdf(reached, most, bound)
-    else:  # chernoff, and Hoeffding's argument for U-statistics
+    if line["theorem"] in ("chernoff", "u-statistic"):  # only for: chernoff, auc
         budget = ln(1 / delta) / min(sample_sizes(sample))
         surplus = kl_beyond(Fraction(reached, most), bound) - budget
     if surplus.low < 0 <= surplus.high:
@@ -100,10 +100,11 @@ def widest(tops: Bounds, bottoms: Bounds) -> Fraction:
 
 
 def proved_bounds(claim: Claim, study: Study, side: str) -> Bounds:
-    if "gap" not in claim.fields:
-        return group_bounds(claim, study, side, side)
-    lows, highs = (group_bounds(claim, study, side, own) for own in SIDES)
-    return {None: widest(highs, lows) if side == "upper" else max(Fraction(0), widest(lows, highs))}
+    if "gap" in claim.fields:  # only for: gap
+        lows, highs = (group_bounds(claim, study, side, own) for own in SIDES)
+        least = max(Fraction(0), widest(lows, highs))
+        return {None: widest(highs, lows) if side == "upper" else least}
+    return group_bounds(claim, study, side, side)
 
 
 def result_groups(claim: Claim) -> list[str | None]:

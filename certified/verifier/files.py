@@ -14,19 +14,27 @@ def bytes_digest(file: File) -> str:
         raise Unreadable(f"cannot read {file}: {error.strerror}") from None
 
 
+def named_source(certificate: Json) -> Json | None:
+    """What the certificate says of the model that was run."""
+    model: Json | None = certificate.get("model")
+    return model.get("source") if model and certificate["version"] == 1 else model
+
+
+def pinned_models(certificate: Json) -> list[str]:
+    """The digests of the model's file, as it was run or as it was attached."""
+    attached = (entry for entry in certificate.get("attachments", []) if entry.get("model"))
+    run = (named_source(certificate) or {}).get("file")
+    return [*filter(None, [run]), *(entry["digest"] for entry in attached)]
+
+
 def check_model_file(certificate: Json, file: File) -> str:
     """Its digest. Only the file of a model that was run can be another form of the same model."""
-    digest, source = bytes_digest(file), certificate.get("model")
-    if certificate["version"] == 1:  # only for: votes
-        source = certificate["model"].get("source")
-    attached = certificate.get("attachments", [])
-    models = [entry["digest"] for entry in attached if entry.get("model")]
-    require(digest in models or not models, f"{file} is not the certificate's model")
-    if digest == (source or {}).get("file") or digest in models:
+    if (digest := bytes_digest(file)) in (pinned := pinned_models(certificate)):
         return digest
-    if source is None:
-        raise Undecided(f"the certificate names no saved model to compare {file} with")
-    raise Undecided(f"{file} is not the file that was certified; its content was not compared")
+    if named_source(certificate):
+        raise Undecided(f"{file} is not the file that was certified; its content was not compared")
+    require(not pinned, f"{file} is not the certificate's model")
+    raise Undecided(f"the certificate names no saved model to compare {file} with")
 
 
 def check_attachment(certificate: Json, file: File) -> Json:

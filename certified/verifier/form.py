@@ -14,6 +14,7 @@ from typing import Any
 from .basics import MAX_NUMBER_LENGTH, Json, Unreadable, matches
 from .metrics import METRICS
 from .rules import ORDERS, RULES
+from .scope import OutOfScope, needs_of, require_scope
 
 MAX_BYTES = 64 * 2**20
 MAX_MARKS = 5_000_000
@@ -155,13 +156,13 @@ def shaped(value: Any, shape: Any, place: str) -> Any:
     if isinstance(shape, set):
         expect(isinstance(value, str) and value in shape, f"be one of {', '.join(sorted(shape))}")
         return value
-    if isinstance(shape, tuple):
+    if isinstance(shape, tuple):  # only for: votes
         if value is None and shape[0] is None:
             return None
         return shaped(value, shape[0] if LEAVES[shape[0]](value) else shape[1], place)
     if isinstance(shape, list):
         expect(isinstance(value, list), "be a list")
-        if shape == [BIN] and are_plain_bins(value):
+        if shape == [BIN] and are_plain_bins(value):  # only for: votes, gaffke, chernoff
             return value
         return [shaped(item, shape[0], f"{place}[{index}]") for index, item in enumerate(value)]
     expect(isinstance(value, dict), "be an object")
@@ -221,7 +222,7 @@ def read_certificate(source: Any) -> Json:
                 document = parse_json(stream.read(MAX_BYTES + 1))
         else:
             document = source.to_dict() if hasattr(source, "to_dict") else source
-        for key, holder in HOLDERS.items():
+        for key, holder in HOLDERS.items():  # only for: strangers
             if isinstance(document, dict) and key in document:
                 raise Unreadable(f"it is {holder}; save its {key} as a file")
         if not isinstance(document, dict) or document.get("format") != "certified-certificate":
@@ -229,16 +230,22 @@ def read_certificate(source: Any) -> Json:
         if (version := shaped(document.get("version"), INTEGER, "version")) not in (1, 2):
             hint = "; use a newer verifier" if version > 2 else ""
             raise Unreadable(f"it has version {version}, and only 1 and 2 are known here{hint}")
-        shape = certificate_shape() if version == 1 else study_shape()
-        certificate: Json = shaped(document, shape, "")
+        require_scope(["votes" if version == 1 else "study"])
+        if version == 1:  # only for: votes
+            certificate = shaped(document, certificate_shape(), "")
+        if version == 2:  # only for: study
+            certificate = shaped(document, study_shape(), "")
+        require_scope(needs_of(certificate))
         evidence = certificate["evidence"]
         classes = evidence.get("classes" if version == 1 else "labels", ())
         if version == 2 and len(certificate["study"]["claims"]) > MAX_CLAIMS:
             raise Unreadable(f"it is past the limit of {MAX_CLAIMS} claims")
         if evidence["rows"] > MAX_ROWS or len(classes) > MAX_CLASSES:
             raise Unreadable(f"it is past the limits of {MAX_ROWS} rows and {MAX_CLASSES} classes")
+    except OutOfScope:
+        raise
     except OSError as error:
         raise Unreadable(f"cannot read {source!s:.300}: {error.strerror}") from None
     except ValueError as error:
         raise Unreadable(f"{source if is_file else 'this'} is not a certificate: {error}") from None
-    return certificate
+    return dict(certificate)

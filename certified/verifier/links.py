@@ -10,6 +10,8 @@ FROM_EVIDENCE = "the claim follows from the evidence and the certificate's assum
 # What can be shown beyond the arithmetic. The last two need the model's library, so never here.
 # An attachment that was matched is shown by its digest.
 SUMMARY = "the summary follows from the evidence"
+FEATURES = "the features have the digest evidence.features"
+COMMITTED = "the study is the one that was given"
 BYTES = "the saved model has the digest source.file"
 CONTENT = "the saved model has the digest, type and classes of source"
 RUN = "on the rows, the saved model gives the evidence, the voters, their weights and the slack"

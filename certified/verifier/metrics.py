@@ -63,12 +63,12 @@ METRICS = {
 
 def combined(claim: Json, parts: Sequence[Fraction], side: str, by_unit: bool) -> Fraction:
     """The metric from bounds on its parts, all on one side and on the scale [0, 1]."""
-    if "prevalence" in claim:
+    if "prevalence" in claim:  # only for: prevalence
         (s, t), pi = parts, Fraction(claim["prevalence"])
         if claim["metric"] == "npv":
             s, t, pi = t, s, 1 - pi
         whole = pi * s + (1 - pi) * (1 - t)
         return pi * s / whole if whole else Fraction(side == "upper")
-    if claim["metric"] == "f1" and not by_unit:
+    if claim["metric"] == "f1" and not by_unit:  # only for: f1
         return 2 * parts[0] / (1 + parts[0])
     return sum(parts, Fraction(0)) / len(parts)

@@ -10,38 +10,38 @@ GRID = 20_000
 
 def sample_sizes(sample: Json) -> list[int]:
     """The number of rows or units. An AUC has two: the positive rows and the others."""
-    if "bins" in sample:
+    if "bins" in sample:  # only for: gaffke, chernoff
         return [sum(times for _, times in sample["bins"])]
     return [sample["rows"]] if "rows" in sample else [sample["positives"], sample["negatives"]]
 
 
 def sample_sum(sample: Json) -> tuple[int, int]:
     """The sum of the values, and the most that it could be."""
-    if "bins" in sample:
+    if "bins" in sample:  # only for: gaffke, chernoff
         return sum(k * times for k, times in sample["bins"]), GRID * sample_sizes(sample)[0]
-    if "rows" in sample:
-        return sample["hits"], sample["rows"]
-    return sample["points"], 2 * sample["positives"] * sample["negatives"]
+    if "points" in sample:  # only for: auc
+        return sample["points"], 2 * sample["positives"] * sample["negatives"]
+    return sample["hits"], sample["rows"]
 
 
 def check_sample(sample: Json, theorem: str, place: str) -> None:
     counts, pairs = theorem == "binomial", theorem == "u-statistic"
     require_fields(sample, place, rows=counts, hits=counts, bins=not (counts or pairs))
     require_fields(sample, place, positives=pairs, negatives=pairs, points=pairs)
-    bins = sample.get("bins", [])
-    require(rises([-1, *(k for k, _ in bins), GRID + 1]), f"{place} has a wrong bin")
-    require(all(times > 0 for _, times in bins), f"{place} has a count below 1")
+    if bins := sample.get("bins"):  # only for: gaffke, chernoff
+        require(rises([-1, *(k for k, _ in bins), GRID + 1]), f"{place} has a wrong bin")
+        require(all(times > 0 for _, times in bins), f"{place} has a count below 1")
     reached, most = sample_sum(sample)
     require(min(sample_sizes(sample)) >= 0 and 0 <= reached <= most, f"{place} is impossible")
 
 
 def same_rows(one: Json, other: Json) -> bool:
     """Whether two events can be about the same values, each rounded toward its own side."""
-    if one["side"] == other["side"] or "bins" not in one["sample"]:
-        return bool(one["sample"] == other["sample"])
-    down, up = (line["sample"] for line in sorted([one, other], key=lambda line: line["side"]))
-    (low, most), (high, same) = sample_sum(down), sample_sum(up)
-    return most == same and 0 <= high - low <= most // GRID
+    if one["side"] != other["side"] and "bins" in one["sample"]:  # only for: gaffke, chernoff
+        down, up = (line["sample"] for line in sorted([one, other], key=lambda line: line["side"]))
+        (low, most), (high, same) = sample_sum(down), sample_sum(up)
+        return most == same and 0 <= high - low <= most // GRID
+    return bool(one["sample"] == other["sample"])
 
 
 def rows_allowed(claim: Claim, part: str | None, study: Study, evidence: Json) -> list[int]:
@@ -49,7 +49,7 @@ def rows_allowed(claim: Claim, part: str | None, study: Study, evidence: Json) -
     rows, labels = int(evidence["rows"]), evidence.get("labels", {})
     positives = labels.get(study.positive, 0)
     by_sign: dict[str, int] = {"positive": positives, "negative": rows - positives}
-    if claim.theorem == "u-statistic":
+    if claim.theorem == "u-statistic":  # only for: auc
         return [*by_sign.values()]
     if part is None:
         return [by_sign.get(claim.metric.rows, rows)]
@@ -83,12 +83,22 @@ def check_claim_samples(claim: Claim, study: Study, evidence: Json) -> None:
         require(fits, f"the samples from ledger[{min(claim.lines)}] on do not fit the evidence")
 
 
-def check_samples(evidence: Json, study: Study, claims: list[Claim]) -> None:
+def check_samples(certificate: Json, study: Study, claims: list[Claim]) -> None:
+    evidence, has_id = certificate["evidence"], "id" in certificate["study"]["columns"]
     rows, digests = evidence["rows"], evidence["digests"]
     labels = evidence.get("labels", {None: rows}).values()
     require(rows >= 1, "evidence.rows must be at least 1")
     require(sum(labels) == rows and min(labels) > 0, "the labels do not account for evidence.rows")
     require(1 <= evidence.get("units", 1) <= rows, "evidence.units does not fit evidence.rows")
     require(digests and digests == sorted(digests), "the digests must rise")
+    if "confusion" in evidence:
+        predicts = any(claim.metric.reads == "prediction" for claim in claims)
+        rows_of = {label: row.values() for label, row in evidence["confusion"].items()}
+        sums = {label: sum(row) for label, row in rows_of.items() if min(row, default=0) > 0}
+        fits = predicts and len(sums) == len(rows_of) and sums == evidence.get("labels")
+        require(fits, "evidence.confusion does not fit the claims and evidence.labels")
+    for key, source in (("labels", evidence), ("ids", ["ids"] * has_id), ("features", evidence)):
+        fits = key in source or key not in evidence.get("fingerprints", {})
+        require(fits, f"evidence.fingerprints.{key} is of something that the study does not read")
     for claim in claims:
         check_claim_samples(claim, study, evidence)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from .basics import Invalid, Json, json_digest, require, require_fields
-from .cells import class_name
+from .cells import class_name, nearest
 from .metrics import METRICS, Metric
 
 SIDES = ["lower", "upper"]
@@ -23,6 +23,7 @@ class Study:
     score: str
     positive: str
     threshold: str | None
+    cutoff: float | None  # the threshold, as the nearest binary64 number
     unit: str | None
     classes: list[str | None]  # those of `evidence.labels`
     options: Fraction
@@ -96,8 +97,9 @@ def check_study(certificate: Json) -> Study:
     labelled = any(METRICS[claim["metric"]].labelled for claim in study["claims"])
     require_fields(evidence, "evidence", units="unit" in columns, labels=labelled)
     require("model" in certificate or "features" not in evidence, "evidence.features needs a model")
-    options = study["attempts"] * (chosen_price(certificate) if selects else Fraction(1))
-    if selects:
+    options = Fraction(study["attempts"])
+    if selects:  # only for: candidates
+        options *= chosen_price(certificate)
         key = "threshold" if "thresholds" in study["candidates"] else "prediction"
         columns = columns | {key: certificate["chosen"]}
     label, prediction, score = (columns.get(key, key) for key in ("label", "prediction", "score"))
@@ -105,7 +107,8 @@ def check_study(certificate: Json) -> Study:
     require_names([positive], "study.columns")
     require_names(classes, "evidence.labels")
     threshold, unit = columns.get("threshold"), columns.get("unit")
-    return Study(label, prediction, score, positive, threshold, unit, classes, options)
+    cutoff = None if threshold is None else nearest(Fraction(threshold))
+    return Study(label, prediction, score, positive, threshold, cutoff, unit, classes, options)
 
 
 def cost_classes(costs: Json) -> set[str]:
@@ -114,7 +117,7 @@ def cost_classes(costs: Json) -> set[str]:
 
 def value_range(claim: Json, study: Study) -> tuple[Fraction, Fraction]:
     """The least value of a row, and the width of the range."""
-    if "costs" in claim:
+    if "costs" in claim:  # only for: costs
         named = cost_classes(claim["costs"])
         require_names(named, "costs")
         one_other = study.threshold is None or len(named - {study.positive}) == 1
@@ -123,23 +126,25 @@ def value_range(claim: Json, study: Study) -> tuple[Fraction, Fraction]:
         require(any(costs), "the costs are all 0")
         low = min(Fraction(0), *costs)
         return low, max(Fraction(0), *costs) - low
-    low, high = map(Fraction, claim.get("range", (0, 1)))
-    fits = high - low >= Fraction(1, 10**100) and max(-low, high) <= 10**100
-    require(fits and max(-low, high) <= 10**4 * (high - low), "the range is outside the limits")
-    return low, high - low
+    if "range" in claim:  # only for: range
+        low, high = map(Fraction, claim["range"])
+        fits = high - low >= Fraction(1, 10**100) and max(-low, high) <= 10**100
+        require(fits and max(-low, high) <= 10**4 * (high - low), "the range is outside the limits")
+        return low, high - low
+    return Fraction(0), Fraction(1)
 
 
 def claim_groups(claim: Json, lines: Iterable[Json]) -> list[str | None]:
-    if "by" not in claim:
-        require_fields(claim, "a claim without by", groups=False, gap=False)
-        return [None]
-    found = sorted({line["group"] for line in lines if "group" in line})
-    groups = claim.get("groups", found)
-    require("groups" in claim or len(found) <= MAX_FOUND_GROUPS, "too many groups were found")
-    require(len(set(groups)) == len(groups), "a group is repeated")
-    require(len(groups) >= (2 if "gap" in claim else 1), "there are too few groups")
-    require_names(groups, "the claim")
-    return list(groups)
+    if "by" in claim:  # only for: by
+        found = sorted({line["group"] for line in lines if "group" in line})
+        groups = claim.get("groups", found)
+        require("groups" in claim or len(found) <= MAX_FOUND_GROUPS, "too many groups were found")
+        require(len(set(groups)) == len(groups), "a group is repeated")
+        require(len(groups) >= (2 if "gap" in claim else 1), "there are too few groups")
+        require_names(groups, "the claim")
+        return list(groups)
+    require_fields(claim, "a claim without by", groups=False, gap=False)
+    return [None]
 
 
 def check_claim(claim: Json, study: Study, method: str, lines: dict[int, Json]) -> Claim:
@@ -149,18 +154,18 @@ def check_claim(claim: Json, study: Study, method: str, lines: dict[int, Json]) 
     require("at_most" not in claim or "upper" in sides, "at_most needs the upper side")
     require(Fraction(claim["share"]) > 0, "share must be positive")
     require_fields(claim, name, column=name == "mean", range=name == "mean", costs=name == "cost")
-    for names in claim.get("where", {}).values():
+    for names in claim.get("where", {}).values():  # only for: where
         require_names(names, "where")
     require(metric.paired or "versus" not in claim, f"{name} has no theorem with versus")
     require(name != "auc" or study.unit is None, "auc has no theorem with unit")
     if metric.any_class and study.threshold is not None:
         require(len(study.classes) <= 2, f"with a threshold, {name} allows at most two classes")
     parts: list[str | None] = [None]
-    if "prevalence" in claim:
+    if "prevalence" in claim:  # only for: prevalence
         require(name in ("precision", "npv"), f"{name} allows no prevalence")
         require(0 < Fraction(claim["prevalence"]) < 1, "prevalence is outside (0, 1)")
         parts = SIGNS
-    elif name == "balanced-accuracy":
+    if name == "balanced-accuracy":  # only for: balanced-accuracy
         require(len(study.classes) >= 2, f"{name} needs at least two classes")
         require(study.unit is None or len(study.classes) == 2, f"{name} by unit needs two classes")
         parts = study.classes if study.unit is None else SIGNS

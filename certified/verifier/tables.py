@@ -1,46 +1,66 @@
-"""The rows of a CSV file, an NPZ file or canonical evidence."""
+"""The cells of a CSV file, an NPZ file or canonical evidence, row by row."""
 
 import ast
 import struct
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
-from fractions import Fraction
-from functools import lru_cache
 from typing import IO, Any
 
-from .basics import Invalid, NotVotes, Unreadable, canonical, matches, require
-from .cells import DAMAGE, MAX_OUTPUT_LENGTH, OUTPUT, class_name, column_place, csv_lines
-from .form import MAX_BYTES, MAX_CLASSES, parse_json
+from .basics import NotVotes, Unreadable, canonical, matches, require
+from .cells import DAMAGE, MAX_OUTPUT_LENGTH, column_place, csv_lines
+from .form import MAX_BYTES, parse_json
 
 Row = tuple[Any, Sequence[Any]]  # a label and its votes
 HEAD = b'{"classes":'  # how canonical evidence begins
 ROW_NAMES = r"(?i)|Unnamed: [0-9.]+|__\w+__"  # what data frames call an index with no name
 NPY_CODES = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I"}
 NPY_CODES |= {"i8": "q", "u8": "Q", "f2": "e", "f4": "f", "f8": "d"}
+NPY_BLOCK = 2**16  # bytes read at once
 ZIP_DAMAGE = (*DAMAGE, zipfile.BadZipFile, zlib.error)
 
 
-def is_plain(cell: object) -> bool:
-    """False if another reader might see another value: a decimal comma, a loose accent."""
-    text = str(cell).strip()
-    return matches('[^",−\ufeff]+', text) and unicodedata.is_normalized("NFC", text)
+def table_form(stream: IO[bytes]) -> str:
+    """One of "canonical", "npz" and "csv". The stream is left at its start."""
+    stream.seek(0)
+    start = stream.read(len(HEAD))
+    stream.seek(0)
+    return "canonical" if start == HEAD else "npz" if start.startswith(b"PK\3\4") else "csv"
 
 
-def csv_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
-    """Only a plain file is read. One that could be read in two ways gets no verdict."""
+def csv_table(stream: IO[bytes], label: str) -> tuple[list[str], Iterator[Row]]:
+    """The names of the columns besides the label, and the rows. Only a plain file is read."""
+    stream.seek(0)
     header = next(lines := csv_lines(stream))
     column = column_place(header, label)
     if any(matches(ROW_NAMES, name) for name in header):
-        raise Unreadable("a column has no name, so it may be an index and not a voter")
-    for cells in lines:
-        yield cells.pop(column), cells
+        raise Unreadable("a column has no name, so it may be an index")
+    return header[:column] + header[column + 1 :], ((cells.pop(column), cells) for cells in lines)
+
+
+def npy_bytes(
+    stream: IO[bytes], rows: int, width: int, size: int, by_column: bool
+) -> Iterator[bytes]:
+    """The bytes of each row, whose cells have this size."""
+    length = width * size
+    if by_column:
+        columns = stream.read()
+        for row in range(rows):
+            starts = range(row * size, len(columns), rows * size)
+            cells = (columns[i : i + size] for i in starts)
+            yield columns[row::rows] if size == 1 else b"".join(cells)
+    else:
+        height = NPY_BLOCK // length + 1
+        for first in range(0, rows, height):
+            wanted = min(height, rows - first) * length
+            block = stream.read(wanted)
+            yield from (block[i : i + length] for i in range(0, wanted, length))
 
 
 def npy_rows(archive: zipfile.ZipFile, name: str, dimensions: int) -> Iterator[Sequence[Any]]:
+    """Numbers of one byte come as a memoryview, so that a row can be translated at once."""
     with archive.open(f"{name}.npy") as stream:
         length = int.from_bytes(stream.read(2 if stream.read(8)[6:7] == b"\x01" else 4), "little")
         header = ast.literal_eval(stream.read(min(length, 1000)).decode())
@@ -50,15 +70,19 @@ def npy_rows(archive: zipfile.ZipFile, name: str, dimensions: int) -> Iterator[S
         rows, width = shape if dimensions == 2 else (shape[0], 1)
         size, order = int(kind[2:]) * (4 if kind[1] == "U" else 1), kind[0].replace("|", "<")
         codec = "utf-8" if kind[1] == "S" else "utf-32-le" if order == "<" else "utf-32-be"
-        columns = stream.read() if header["fortran_order"] else b""
-        for row in range(rows if width * size else 0):
-            starts = range(row * size, len(columns), rows * size)
-            data = b"".join(columns[i : i + size] for i in starts) or stream.read(width * size)
-            if kind[1:] in NPY_CODES:
-                yield struct.unpack(f"{order}{width}{NPY_CODES[kind[1:]]}", data)
-            else:
-                cells = struct.unpack(f"{size}s" * (len(data) // size or 1), data)
+        code: Any = NPY_CODES.get(kind[1:])
+        if width * size <= 0:
+            return
+        for data in npy_bytes(stream, rows, width, size, header["fortran_order"]):
+            if len(data) != width * size:
+                raise Unreadable(f"{name} does not have the size that it states")
+            if code is None:
+                cells = struct.unpack(f"{size}s" * width, data)
                 yield [cell.decode(codec).rstrip("\0") for cell in cells]
+            elif size == 1:
+                yield memoryview(data).cast(code)
+            else:
+                yield struct.unpack(f"{order}{width}{code}", data)
 
 
 def npz_rows(stream: IO[bytes], label: str) -> Iterator[Row]:
@@ -76,30 +100,50 @@ class Layout:
     kind: str
     voters: int
 
+    @property
+    def width(self) -> int:
+        """The number of cells in a row, besides the label."""
+        return self.voters * (len(self.classes) if self.kind == "soft" else 1)
+
+    @property
+    def single(self) -> bool:
+        """Whether this is one model's predictions, with nothing to weigh."""
+        return self.kind == "hard" and self.voters == 1
+
+    @property
+    def noun(self) -> str:
+        return "predictions" if self.single else "votes"
+
     def head(self) -> bytes:
         return canonical(asdict(self)) + b"\n"
 
     def codes(self) -> tuple[str, str]:
         """The `struct` formats of a label and of a row's votes."""
         index = "B" if len(self.classes) <= 256 else "H"
-        cells = self.voters * (len(self.classes) if self.kind == "soft" else 1)
-        return f"<{index}", f"<{cells}" + {"hard": index, "soft": "I"}.get(self.kind, "d")
+        return f"<{index}", f"<{self.width}" + {"hard": index, "soft": "I"}.get(self.kind, "d")
 
-    def encode(self, label: int, votes: Sequence[Any]) -> bytes:
+    def encoder(self) -> Callable[[int, Sequence[Any]], bytes]:
+        """A function from a label and its votes to their canonical bytes."""
         label_code, votes_code = self.codes()
-        if self.kind != "rational":
-            return struct.pack(label_code, label) + struct.pack(votes_code, *votes)
-        # Decimal prints an integer of any length, and int does not.
-        lines = "".join(f"{Decimal(x.numerator)}/{Decimal(x.denominator)}\n" for x in votes)
-        return struct.pack(label_code, label) + lines.encode()
+
+        def encode(label: int, votes: Sequence[Any]) -> bytes:
+            if self.kind == "rational":
+                # Decimal prints an integer of any length, and int does not.
+                lines = (f"{Decimal(x.numerator)}/{Decimal(x.denominator)}\n" for x in votes)
+                votes = "".join(lines).encode()
+            elif not isinstance(votes, bytes):
+                votes = struct.pack(votes_code, *votes)
+            return struct.pack(label_code, label) + votes
+
+        return encode
 
     def decode(self, stream: IO[bytes]) -> Iterator[Row]:
         """Rows with classes by name, since a hard shard may list fewer than the certificate."""
         label_code, votes_code = self.codes()
 
-        def name(index: int) -> str:
-            require(index < len(self.classes), f"the index {index} is not a class")
-            return self.classes[index]
+        def names(indices: Sequence[int]) -> list[str]:
+            require(max(indices) < len(self.classes), f"the index {max(indices)} is not a class")
+            return [self.classes[index] for index in indices]
 
         while label := stream.read(struct.calcsize(label_code)):
             votes: Sequence[Any]
@@ -107,49 +151,19 @@ class Layout:
                 votes = [stream.readline(MAX_OUTPUT_LENGTH).decode() for _ in range(self.voters)]
             else:
                 votes = struct.unpack(votes_code, stream.read(struct.calcsize(votes_code)))
-            votes = list(map(name, votes)) if self.kind == "hard" else votes
-            yield name(*struct.unpack(label_code, label)), votes
-
-    def output(self, cell: Any) -> float | Fraction:
-        if isinstance(cell, str):
-            if not matches(OUTPUT, cell.strip(), MAX_OUTPUT_LENGTH):
-                raise Unreadable(f"{cell!r:.60} is not a number")
-            if self.kind == "rational" or "/" in cell:
-                above, _, below = cell.partition("/")
-                cell = Fraction(Decimal(above)) / int(Decimal(below or 1))
-        return Fraction(cell) if self.kind == "rational" else float(cell) + 0.0  # −0 becomes +0
+            votes = names(votes) if self.kind == "hard" else votes
+            yield names(struct.unpack(label_code, label))[0], votes
 
     def cells(self, stream: IO[bytes], label: str) -> Iterator[Row]:
         """The rows of canonical evidence, an NPZ file or a CSV file."""
-        stream.seek(0)
-        start = stream.read(len(HEAD))
-        stream.seek(0)
-        if start.startswith(HEAD):
+        form = table_form(stream)
+        if form == "canonical":
             own = Layout(**parse_json(stream.readline(MAX_BYTES)))
             wanted = replace(self, classes=own.classes) if self.kind == "hard" else self
-            require(own == wanted, "it has other classes, voters or kind of votes")
+            require(own == wanted, f"it has other classes, columns or kind of {self.noun}")
             return own.decode(stream)
+        if form == "csv":
+            return csv_table(stream, label)[1]
         if self.kind == "soft":
-            raise NotVotes("soft votes can be read only as canonical evidence")
-        return npz_rows(stream, label) if start.startswith(b"PK\3\4") else csv_rows(stream, label)
-
-    def rows(self, stream: IO[bytes], label: str) -> Iterator[Row]:
-        """The file's rows, with classes as indices and outputs as exact numbers."""
-        indices = {name: index for index, name in enumerate(self.classes)}
-
-        @lru_cache(maxsize=MAX_CLASSES)
-        def index(cell: object) -> int:
-            if class_name(cell) not in indices:
-                problem = NotVotes if is_plain(cell) else Unreadable
-                raise problem(f"{cell!r:.60} is not a class of the certificate")
-            return indices[class_name(cell)]
-
-        readers: dict[str, Callable[[Any], Any]] = {"hard": index, "soft": int}
-        width = self.voters * (len(self.classes) if self.kind == "soft" else 1)
-        for number, (cell, cells) in enumerate(self.cells(stream, label), 1):
-            if len(cells) != width:
-                raise NotVotes(f"it has {len(cells)} voters, not {self.voters}")
-            try:
-                yield index(cell), list(map(readers.get(self.kind, self.output), cells))
-            except (Invalid, Unreadable) as error:
-                raise type(error)(f"in row {number}, {error}") from None
+            raise NotVotes("soft votes can be read only as CSV or as canonical evidence")
+        return npz_rows(stream, label)

@@ -1,24 +1,37 @@
 """Every check in its order, and the result. Start reading here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
-from .assumptions import study_declarations, study_links
-from .basics import File, Invalid, Json, TooCostly, Undecided, json_digest
-from .cost import MAX_STEPS, steps
+from .assumptions import study_unchecked
+from .basics import File, Invalid, Json, Undecided, json_digest, require
+from .commitment import check_commitment
+from .cost import require_affordable
 from .events import check_bounds, check_results, check_shares
 from .files import check_attachment, check_model_file
 from .form import read_certificate
 from .intervals import UP
-from .links import BYTES, FROM_EVIDENCE, FROM_SUMMARY, SUMMARY
-from .recount import check_rows
+from .links import BYTES, COMMITTED, FEATURES, FROM_EVIDENCE, FROM_SUMMARY, SUMMARY
+from .recount import check_features, check_rows
 from .samples import check_samples
 from .study import check_claims, check_study
 from .vote_words import vote_sentence, vote_unchecked
 from .votes import check_version_1
 from .wording import quoted, result_lines, study_sentence
+
+
+@dataclass(frozen=True)
+class Given:
+    """What a certificate is checked against."""
+
+    evidence: Sequence[File] | None = None
+    label: str = "label"
+    models: Sequence[File] = ()
+    attachments: Sequence[File] = ()
+    study: File | None = None  # or its digest
+    limited: bool = True
+    features: Sequence[File] = ()
 
 
 @dataclass(frozen=True)
@@ -84,81 +97,78 @@ class Verdict:
         return "\n".join(lines)
 
 
-def check_version_2(
-    certificate: Json, files: Sequence[File] | None, label: str, checked: list[str]
-) -> Results:
+def check_version_2(certificate: Json, given: Given, checked: list[str]) -> Results:
     study = check_study(certificate)
     claims = check_claims(certificate, study)
     check_shares(certificate["study"], study, claims)
-    check_samples(certificate["evidence"], study, claims)
+    check_samples(certificate, study, claims)
     check_results(certificate, study, claims)
     check_bounds(certificate["ledger"])
     checked.append("The study has its digest and a theorem for each claim, and the counts agree.")
     checked.append("Every event and share of delta is the one that the format fixes.")
     checked.append("Every bound follows from its sample, and every result from its bounds.")
-    if files is not None:
-        check_rows(certificate, study, claims, files, label)
+    if given.evidence is not None:
+        check_rows(certificate, study, claims, given.evidence, given.label)
         checked.append("The evidence has the stated digests, and every count follows from it.")
     return Results(tuple(certificate["claims"]), tuple(result_lines(certificate, study, claims)))
+
+
+def check_files(certificate: Json, given: Given, checked: list[str]) -> Iterator[str]:
+    """The links that the files besides the evidence show."""
+    if given.study is not None:
+        require(certificate["version"] == 2, "a certificate of version 1 has no study")
+        check_commitment(certificate, given.study)  # only for: study
+        checked.append("The certificate's study is the one that was given.")
+        yield COMMITTED
+    for file in given.features:  # only for: features
+        distinct = check_features(certificate["evidence"], file)
+        rows = f"{certificate['evidence']['rows']:,} rows, of which {distinct:,} are distinct"
+        checked.append(f"The model's features have the stated digest. They are {rows}.")
+        yield FEATURES
+    for file in given.attachments:
+        entry = check_attachment(certificate, file)
+        checked.append(f"A file is, byte for byte, the attachment {quoted(entry['name'])}.")
+        yield entry["digest"]
+    for file in given.models:
+        yield from (check_model_file(certificate, file), BYTES)
+        checked.append("The saved model is, byte for byte, the one that is named.")
 
 
 def claim_sentence(certificate: Json) -> str:
     if certificate["version"] == 1:  # only for: votes
         return vote_sentence(certificate)
-    return study_sentence(certificate)
+    return study_sentence(certificate)  # only for: study
 
 
 def unchecked(certificate: Json, shown: Collection[str]) -> tuple[str, ...]:
     """Each link to the deployed model that was not `shown`. If all are true, so is the claim."""
     if certificate["version"] == 1:  # only for: votes
         return vote_unchecked(certificate, shown)
-    return (*study_links(certificate, shown), *study_declarations(certificate))
+    return study_unchecked(certificate, shown)  # only for: study
 
 
-def verify(
-    source: Any,
-    files: Sequence[File] | None,
-    saved: File | None,
-    label: str,
-    limited: bool = True,
-    attachments: Sequence[File] = (),
-) -> Verdict:
+def verify(source: Any, given: Given) -> Verdict:
     """Check a certificate, and whichever of its files are given. May raise Unreadable."""
     certificate, checked, shown = read_certificate(source), list[str](), set[str]()
-    if limited and any(work > MAX_STEPS for work in accumulate(steps(certificate))):
-        raise TooCostly(f"checking the certificate is past the limit of {MAX_STEPS:,} steps")
-    status, reason = "valid", FROM_SUMMARY if files is None else FROM_EVIDENCE
-    results = None if certificate["version"] == 1 else Results()
+    if given.limited:  # only for: strangers
+        require_affordable(certificate)
+    depth, results = "arithmetic" if given.evidence is None else "evidence", None
+    status, reason = "valid", FROM_SUMMARY if given.evidence is None else FROM_EVIDENCE
     try:
-        if results is None:
-            shown |= check_version_1(certificate, files, label, checked)
-        else:
-            results = check_version_2(certificate, files, label, checked)
-        if files is not None:
+        if certificate["version"] == 1:  # only for: votes
+            shown |= check_version_1(certificate, given.evidence, given.label, checked)
+        if certificate["version"] == 2:  # only for: study
+            results = Results()
+            results = check_version_2(certificate, given, checked)
+        if given.evidence is not None:
             shown.add(SUMMARY)
-        for file in attachments:
-            entry = check_attachment(certificate, file)
-            checked.append(f"{file} is, byte for byte, the attachment {quoted(entry['name'])}.")
-            shown.add(entry["digest"])
-        if saved is not None:
-            shown |= {BYTES, check_model_file(certificate, saved)}
-            checked.append("The saved model is, byte for byte, the one that is named.")
+        shown.update(check_files(certificate, given, checked))
     except Invalid as error:
         status, reason = "invalid", str(error)
     except Undecided as error:
         status, reason = "undecided", str(error)
     except ArithmeticError:
         status, reason = "undecided", f"the numbers are too extreme for {UP.prec} digits"
-    claim, depth = claim_sentence(certificate), "arithmetic" if files is None else "evidence"
-    limits, digest = unchecked(certificate, shown), json_digest(certificate)
-    return Verdict(
-        status,
-        f"{reason}.",
-        claim,
-        depth,
-        tuple(checked),
-        limits,
-        digest,
-        results,
-        frozenset(shown),
-    )
+    head = status, f"{reason}.", claim_sentence(certificate), depth
+    lists = tuple(checked), unchecked(certificate, shown)
+    return Verdict(*head, *lists, json_digest(certificate), results, frozenset(shown))

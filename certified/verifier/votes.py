@@ -7,6 +7,7 @@ from .evidence import check_evidence
 from .ledger import check_ledger, check_theorem_applies, grouped_events, out_of_bag_events
 from .prior import check_model
 from .summary import check_summaries
+from .vote_words import arithmetic_checked, evidence_checked
 
 
 def check_version_1(
@@ -20,10 +21,9 @@ def check_version_1(
     samples = check_summaries(certificate, model.slack) if "groups" in evidence else {}
     events = grouped_events(certificate, samples) if samples else out_of_bag_events(certificate)
     check_ledger(certificate, model, list(events))
-    checked.append("The model, its prior and the summary are consistent.")
-    checked.append("Every share of delta is the one that the format fixes.")
-    checked.append(f"The theorem {certificate['theorem']} applies, and gives every bound.")
-    if files is not None:
-        check_evidence(certificate, samples, files, label)
-        checked.append("The evidence has the stated digests, and the summary follows from it.")
-    return set()
+    checked += arithmetic_checked(certificate)
+    if files is None:
+        return set()
+    shown = check_evidence(certificate, samples, files, label)
+    checked += evidence_checked(certificate, shown)
+    return shown

@@ -20,7 +20,7 @@ def listing(texts: Iterable[str | None], joint: str = ", ") -> str:
 def study_sentence(certificate: Json) -> str:
     study, model = certificate["study"], certificate.get("model")
     subject = f"the study of this {quoted(model['type'])}" if model else "the study"
-    if study["control"] == "all-goals":
+    if study["control"] == "all-goals":  # only for: all-goals
         return (
             f"If some goal of {subject} is truly missed, all are passed with probability at most "
             f"{study['delta']}. Its bounds do not hold all at once, and nothing follows unless "
@@ -37,24 +37,24 @@ def quantity_words(claim: Claim, study: Study, selects: bool) -> Iterator[str]:
         yield f"the {metric.words} of the {chosen}column {quoted(column)}"
     else:
         yield f"the {metric.words} of the column {quoted(fields.get('column', column))}"
-    if by_score:
+    if by_score:  # only for: threshold, candidates
         yield f"which flags a row from the {chosen}threshold {study.threshold} up"
-    if "versus" in fields:
+    if "versus" in fields:  # only for: versus
         yield f"less that of the column {quoted(fields['versus'])} on the same rows"
     if metric.labelled:
         yield f"against the labels in {quoted(study.label)}"
     if metric.reads != "column" and (by_score or claim.by_sign or not metric.any_class):
         yield f"with {quoted(study.positive)} as the positive class"
-    if "prevalence" in fields:
+    if "prevalence" in fields:  # only for: prevalence
         yield f"at a prevalence of {fields['prevalence']}"
-    elif fields["metric"] == "balanced-accuracy" and not claim.by_sign:
+    if fields["metric"] == "balanced-accuracy" and not claim.by_sign:  # only for: balanced-accuracy
         yield f"over the classes found in the rows ({listing(claim.parts)})"
-    for label, row in fields.get("costs", {}).items():
+    for label, row in fields.get("costs", {}).items():  # only for: costs
         for prediction, cost in row.items():
             yield f"where predicting {quoted(prediction)} for {quoted(label)} costs {cost}"
-    for name, values in fields.get("where", {}).items():
+    for name, values in fields.get("where", {}).items():  # only for: where
         yield f"among rows whose {quoted(name)} is {listing(values, ' or ')}"
-    if study.unit is not None:
+    if study.unit is not None:  # only for: unit
         how = "from each class's recall as" if claim.by_sign else "as"
         own = "rate" if metric.hit else "mean"
         yield f"{how} the average over units ({quoted(study.unit)}) of each unit's own {own}"
@@ -63,7 +63,7 @@ def quantity_words(claim: Claim, study: Study, selects: bool) -> Iterator[str]:
 
 def claim_heading(claim: Claim, study: Study, selects: bool) -> str:
     fields, words = claim.fields, ", ".join(quantity_words(claim, study, selects))
-    if "by" in fields:
+    if "by" in fields:  # only for: by
         how = "found in the rows" if claim.finds_groups else "listed"
         groups = f"the groups of {quoted(fields['by'])} that were {how}"
         if "gap" in fields:

@@ -118,7 +118,7 @@ def test_bad_input_is_exit_2_and_writes_nothing(run, files, arguments, message):
 @pytest.mark.parametrize(
     ("columns", "named"),
     [
-        (["prediction"], "1 column voted: prediction."),
+        (["prediction"], "The predictions are the column prediction."),
         (["prediction", "female"], "2 columns voted: prediction, female."),
         (
             [*(f"v{i}" for i in range(50)), "female", "v50", "v51"],

@@ -113,7 +113,7 @@ class Judge:
         """By side. A sample that is refused asserts nothing."""
         rows, failed = self.world.rows(counts), np.zeros((2, len(self.chances)), bool)
         try:
-            measured = sources.measure_data(self.study, reference.columns_of(rows))
+            measured, _ = sources.measure_data(self.study, reference.columns_of(rows), None)
             contents = proving.prove_study(self.study, measured)
         except InputError:
             return failed

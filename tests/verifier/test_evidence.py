@@ -13,6 +13,7 @@ from certified.verifier import verify
 from certified.verifier.cells import class_name
 from tests.verifier import oracle
 from tests.verifier.examples import MAKERS, example, forged, made, table, write_csv, write_evidence
+from tests.verifier.soft_tables import write_soft_csv
 
 
 def arrays(votes):
@@ -197,9 +198,70 @@ def test_evidence_must_be_paths(evidence):
         verify(example("tandem"), evidence)
 
 
-def test_out_of_bag_needs_the_model(tmp_path):
-    verdict = verify(example("out-of-bag"), write_evidence(tmp_path, "first-order"))
-    assert verdict.status == "undecided" and "only from the saved model" in verdict.reason
+@pytest.mark.parametrize("classes", [2, 3, 6])
+def test_many_voters_some_without_weight(classes, tmp_path):
+    rng = random.Random(classes)
+    weights = [0, *(rng.randrange(1, 2**70) for _ in range(20)), 0]
+    votes = table(classes=[str(c) for c in range(-1, classes - 1)], weights=weights, rows=1)
+    votes["rows"] = [
+        (rng.randrange(classes), tuple(rng.randrange(classes) for _ in weights)) for _ in range(40)
+    ]
+    certificate = oracle.certify(votes, "hoeffding", slack="0.1")
+    cells, labels = (array.astype("i1") - 1 for array in arrays(votes))
+    np.savez(tmp_path / "t.npz", votes=cells, labels=labels)
+    assert verify(certificate, [tmp_path / "t.npz"])
+    assert verify(certificate, write_csv(tmp_path / "t.csv", votes))
+    cells[6, 0] = 99
+    np.savez(tmp_path / "t.npz", votes=cells, labels=labels)
+    assert "in row 7, 99 is not a class" in verify(certificate, tmp_path / "t.npz").reason
+
+
+def test_an_array_is_read_in_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr("certified.verifier.tables.NPY_BLOCK", 25)
+    votes, labels = (array.astype("u1") for array in arrays(DIGITS))
+    np.savez(tmp_path / "t.npz", votes=votes, labels=labels)
+    assert verify(oracle.certify(DIGITS, "hoeffding"), tmp_path / "t.npz")
+
+
+def test_the_last_of_256_classes_is_a_class(tmp_path):
+    names = sorted(map(str, range(256)))
+    votes = table(classes=names, weights=(1, 2), rows=1) | {"rows": [(255, (255, 3))]}
+    cells = np.array([[names[255], names[3]]]).astype("u1")
+    np.savez(tmp_path / "t.npz", votes=cells, labels=cells[:, 0])
+    assert verify(oracle.certify(votes, "hoeffding"), tmp_path / "t.npz")
+
+
+@pytest.mark.parametrize(
+    ("classes", "cells", "valid"),
+    [
+        (["-1", "=x"], ["'-1.0", "'=x"], True),
+        (["'=x", "=x"], ["'=x", "=x"], True),
+        (["'=x", "=x"], ["''=x", "=x"], True),
+        (["'=x", "=x"], ["''=x", "'=x"], False),
+        (["a", "b"], ["'a", "b"], False),
+    ],
+)
+def test_a_class_is_unmarked_only_if_it_is_none_as_it_stands(classes, cells, valid, tmp_path):
+    votes = table(classes=classes, rows=6)
+    file = write_csv(tmp_path / "t.csv", votes | {"classes": cells})
+    assert verify(oracle.certify(votes, "hoeffding"), file).valid == valid
+
+
+def test_soft_votes_as_csv(tmp_path):
+    votes, certificate = made("first-order")
+    file = write_soft_csv(tmp_path / "t.csv", votes)
+    assert verify(certificate, file)
+    lines = file.read_text().splitlines()
+    for cell, cause in [
+        ("0.5", "in row 2, '0.5' is not a whole number"),
+        ("-1", "in row 2, '-1' is not a whole number"),
+        (str(2**32), "in row 2, '4294967296' is not a whole number"),
+        ("7", "in row 2, a soft vote does not add up to 1"),
+    ]:
+        file.write_text("\n".join([*lines[:2], f"{cell},{lines[2].partition(',')[2]}"]))
+        verdict = verify(certificate, file)
+        assert verdict.status == "invalid" and cause in verdict.reason
+    assert "differs" in verify(certificate, write_soft_csv(file, votes, votes["rows"][::-1])).reason
 
 
 def test_the_bytes_of_a_saved_model(tmp_path):

@@ -89,7 +89,7 @@ def test_a_costly_certificate_is_refused_before_any_work(costly, monkeypatch):
 
 
 def test_the_limit_can_be_lifted_and_binds_the_producer_too(run, monkeypatch):
-    monkeypatch.setattr("certified.verifier.verdict.MAX_STEPS", 10)
+    monkeypatch.setattr("certified.verifier.cost.MAX_STEPS", 10)
     Path("c.json").write_text(json.dumps(example("tandem")))
     refused = run("verify", "c.json")
     assert refused.code == 2 and "--no-limit" in refused.err

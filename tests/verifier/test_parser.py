@@ -91,8 +91,8 @@ def test_other_objects_are_refused(source):
 
 
 def test_missing_files_and_folders(tmp_path):
-    for path in (tmp_path / "absent.json", tmp_path):
-        with pytest.raises(InputError, match="cannot read"):
+    for path, cause in ((tmp_path / "absent.json", "cannot read"), (tmp_path, "is no bundle")):
+        with pytest.raises(InputError, match=cause):
             verify(path)
 
 

@@ -83,7 +83,8 @@ def test_a_memorising_tree_described_as_one_leaf(honest, exposed):
     forgery["model"] |= {"prior": "code", "features": 3, "source": real["model"]["source"]}
     forgery["model"]["support"][0]["tree"] = {"reading": "float32", "nodes": [1]}
     assert Fraction(forgery["claim"]["upper"]) < 0.1
-    assert exposed(forgery, "the described trees") == listed_until("run")
+    assert exposed(forgery, "the described tree is") == listed_until("run")
+    assert certified.verify("c.json", "data.csv").status == "invalid"
 
 
 def test_perfect_predictions_beside_a_real_model(honest, exposed):
@@ -162,13 +163,14 @@ def test_a_model_that_was_run_leaves_only_declarations_and_its_deployment(honest
     Path("c.json").write_text(json.dumps(honest(stump(), "model")))
     verdict = json.loads(run("verify", "c.json", "--json", *DEPTHS["run"]).out)
     assert verdict["status"] == "valid" and "DecisionTreeClassifier" in verdict["claim"]
-    for settled in ("forgery", "not run", "described trees", "content digest"):
+    for settled in ("forgery", "not run", "described tree", "content digest"):
         assert settled not in str(verdict["unchecked"])
 
 
 @pytest.mark.parametrize("seen_by", ["nobody", "model"])
-def test_features_given_to_the_verifier_alone_are_undecided(honest, seen_by):
-    verdict = certified.verify(honest(stump(), seen_by), "data.csv", model="model.pkl")
+def test_features_without_described_trees_are_undecided(honest, seen_by):
+    forest = RandomForestClassifier(4, random_state=0).fit(FEATURES, LABELS)
+    verdict = certified.verify(honest(forest, seen_by), "data.csv", model="model.pkl")
     assert verdict.status == "undecided" and "certified verify --model" in verdict.reason
 
 

@@ -50,6 +50,7 @@ class Table:
     `place(row, voter)` names a cell for an error message; both count from 0 over the whole table,
     and the voter None is the label. `weights` and `prior` are those stored with the table, if any.
     `summariser` replaces the one pass of `summarise`, for a table whose parts live elsewhere.
+    After that, `shards` gives a table for each digest.
     `spellings` and `doubts` outlast a pass, so that each warning is given once.
     """
 
@@ -60,6 +61,7 @@ class Table:
     weights: Sequence[object] | Array | None = None
     prior: Sequence[object] | Array | None = None
     summariser: Callable[[Weights, object, object, object], Evidence] | None = None
+    shards: Callable[[], Iterator["Table"]] | None = None
     spellings: Spellings = field(default_factory=Spellings)
     doubts: set[str] = field(default_factory=set)
 

@@ -63,6 +63,23 @@ _TRUSTED_MODULES = (
 )
 
 
+def is_foreign(path: Path) -> bool:
+    """Whether it is of no kind that `load_model` knows, as with safetensors, ONNX and torch."""
+    with read_errors(f"the model {path}"):
+        if not path.is_file():
+            return False
+        with path.open("rb") as stream:
+            start = stream.read(200)
+        if start.startswith(b"PK") and zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                return "schema.json" not in archive.namelist()
+    # Safetensors begins with the length of its header, whose first byte may be any.
+    if start[4:9] == b"\0\0\0\0{":
+        return True
+    text = start.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return not (text.startswith((b"{", b"tree", b"PK")) or start.startswith(_PICKLE_STARTS))
+
+
 def read_bytes(path: Path) -> bytes:
     with read_errors(f"the model {path}"):
         return path.read_bytes()

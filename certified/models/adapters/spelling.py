@@ -90,6 +90,7 @@ def tree_vote(
         trees=trees,
         features=features,
         tilted=soft,
+        matrix=matrix,
     )
 
 

@@ -12,7 +12,7 @@ from certified.core.exact.rounding import to_decimal
 from certified.core.trees import Tree
 from certified.data.evidence.table import SOFT_TOTAL, Array
 from certified.errors import AssumptionError
-from certified.models.adapters.rows import Rows
+from certified.models.adapters.rows import Matrix, Rows
 from certified.system.caller import option
 
 FLOAT32 = Fraction(1, 2**24)
@@ -82,7 +82,7 @@ class Vote:
     library's own `scores` differ from class to class as ours do, to within `error`.
 
     A weight is the member's own times its `scale`. `prior` is None if it is uniform. With `trees`,
-    the voters are these trees over `features` columns.
+    the voters are these trees over `features` columns, which `matrix` reads.
     """
 
     weights: Sequence[Fraction]
@@ -95,6 +95,7 @@ class Vote:
     trees: Sequence[Tree] | None = None
     features: int = 0
     tilted: bool = False
+    matrix: Matrix | None = None
 
     @cached_property
     def total(self) -> Fraction:

@@ -14,7 +14,7 @@ from certified.core.exact.defaults import own_arithmetic
 from certified.data.readers.source import read_errors
 from certified.errors import InputError
 from certified.pipeline.certificate import Certificate
-from certified.pipeline.issuing import verified
+from certified.pipeline.issuing import bundled, verified
 from certified.pipeline.studies.proving import prove_study
 from certified.pipeline.studies.shards import StudyShard
 from certified.pipeline.studies.sources import measure_data
@@ -32,6 +32,7 @@ def certify_study(
     labels: Any = None,
     model: PathLike | None = None,
     attach: Files = None,
+    bundle: PathLike | None = None,
     **columns: Unpack[Naming],
 ) -> Certificate:
     """Certify a study's claims on rows of labels and predictions. `.met` says if its goals are met.
@@ -44,10 +45,16 @@ def certify_study(
     model: the file of the model that gave the predictions, in any format. It is not run, and the
         certificate holds its digest.
     attach: other files whose digests the certificate should hold.
+    bundle: a folder to write for an auditor, with the rows and those files.
     The other arguments replace those under the study's `[columns]`.
     """
-    asked, attached = read_questions({"study": study, **columns}), attachments(attach, model)
-    return issue_study(prove_study(asked, measure_data(asked, data, labels)), attached)
+    asked, attach = read_questions({"study": study, **columns}), paths_of(attach)
+    attached = attachments(attach, model)
+    tallies, sheets = measure_data(asked, data, labels, twice=bundle is not None)
+    certificate = issue_study(prove_study(asked, tallies), attached)
+    if bundle is not None:
+        bundled(certificate, bundle, sheets, Path(model) if model else None, attach)
+    return certificate
 
 
 @spelt_out
@@ -57,7 +64,7 @@ def summarize_study(
 ) -> StudyShard:
     """Summarise some rows, for `certify_study` to merge. The arguments are as there."""
     asked = read_questions({"study": study, **columns})
-    return StudyShard(asked, measure_data(asked, data, labels))
+    return StudyShard(asked, measure_data(asked, data, labels)[0])
 
 
 def issue_study(contents: Contents, attached: tuple[Attachment, ...]) -> Certificate:

@@ -85,13 +85,17 @@ class Reader:
     """Reads the parts of the data in their order, and joins any second source to them."""
 
     def __init__(self, study: Study, parts: Iterable[Rows], labels: Sequence[Rows] = ()) -> None:
-        self._study, self._labels = study, labels
+        self._study, self._given, self._labels = study, parts, labels
         left = iter(parts)
         self._first = next(left)
         self.parts = chain([self._first], left)
         self._own, self.readings = needs_of(study), list[str]()
         self._join = self._joined(labels[0]) if labels else None
         self.readings += [text for key, text in self._first.readings.items() if key in self._keys]
+
+    def again(self) -> "Reader":
+        """From the first row, if the parts were given as a list."""
+        return Reader(self._study, self._given, self._labels)
 
     @cached_property
     def _keys(self) -> set[str]:

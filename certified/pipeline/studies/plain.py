@@ -1,31 +1,28 @@
 """A study's rows as plain CSV, for the verifier, whose own reader knows nothing else."""
 
-import csv
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
 from certified.claims.study import Study
-from certified.data.columns.rows import LABEL
+from certified.data.columns.rows import LABEL, Batch
+from certified.data.evidence.table import Array
+from certified.data.sheets import ROWS, Sheet, name_cells, with_label
 from certified.pipeline.studies.needs import Reader, needs_of
 
 
-def plain_copies(
-    study: Study, reader: Reader, target: Callable[[str], Path]
-) -> tuple[list[Path], str]:
-    """A file for each part, where `target` puts one of its name, and the column of the labels."""
-    keys, label, files = list(dict.fromkeys(n.key for n in needs_of(study))), "true label", []
-    while label in keys:
-        label += "_"
+def study_sheets(study: Study, reader: Reader) -> Iterator[Sheet]:
+    """One for each part, with the columns that the study reads."""
+    read = dict.fromkeys(need.key for need in needs_of(study))
+    keys = header = [key for key in read if key != LABEL]
+    if LABEL in read:
+        keys, header = [LABEL, *keys], with_label(keys, study.columns.label or "label")
+
+    def cells(batch: Batch) -> Array:
+        names = {key: name_cells(c.names, c.codes) for key, c in batch.names.items()}
+        columns = {**batch.numbers, **names}
+        return np.column_stack([columns[key] for key in keys])
+
     for rows in reader.parts:
-        files.append(target(rows.name))
-        with files[-1].open("w", encoding="utf-8", newline="") as text:
-            writer = csv.writer(text)
-            writer.writerow(label if key == LABEL else key for key in keys)
-            for batch, _ in reader.batches(rows):
-                names = {k: np.array(c.names, object)[c.codes] for k, c in batch.names.items()}
-                columns = {**batch.numbers, **names}
-                writer.writerows(zip(*(columns[key].tolist() for key in keys), strict=True))
+        yield Sheet(ROWS, header, (cells(batch) for batch, _ in reader.batches(rows)), rows.name)
     reader.finish()
-    return files, label

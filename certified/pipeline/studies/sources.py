@@ -1,7 +1,8 @@
 """Whatever holds a study's rows: files, folders, frames, Dask's partitions, or their summaries."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ from certified.data.evidence.table import check_same_order
 from certified.data.partitions import is_dask, refuse_misread_files
 from certified.data.readers.options import DEFAULTS, ReadOptions
 from certified.data.readers.tables import is_summary
+from certified.data.sheets import Sheets
 from certified.errors import InputError
 from certified.pipeline.studies.measuring import measure
 from certified.pipeline.studies.needs import Reader, label_needs, needs_of
+from certified.pipeline.studies.plain import study_sheets
 from certified.pipeline.studies.shards import StudyShard
 from certified.pipeline.studies.tallies import Tallies
 from certified.system.caller import option
@@ -24,22 +27,32 @@ from certified.system.extras import require
 
 
 def measure_data(
-    study: Study, data: Any, labels: Any = None, options: ReadOptions = DEFAULTS
-) -> Tallies:
+    study: Study, data: Any, labels: Any, options: ReadOptions = DEFAULTS, twice: bool = False
+) -> tuple[Tallies, Sheets]:
+    """Only with `twice` do the sheets have the rows, as a pipe must then be kept for them."""
     if shards := shards_among(data):
         if labels is not None:
             raise InputError(f"summaries already hold their labels; leave out {option('labels')}")
-        return _merged(study, shards)
+        return _merged(study, shards), tuple
     if is_dask(data) and labels is None:
-        return _measure_dask(study, data)
-    return measure(study, reader_of(study, data, labels, options))
+        tallies, again = _measure_dask(study, data), partial(reader_of, study, data, None, options)
+    else:
+        reader = reader_of(study, data, labels, options, list if twice else iter)
+        tallies, again = measure(study, reader), partial(reader.again)
+    return tallies, (lambda: study_sheets(study, again())) if twice else tuple
 
 
-def reader_of(study: Study, data: Any, labels: Any, options: ReadOptions) -> Reader:
+def reader_of(
+    study: Study,
+    data: Any,
+    labels: Any,
+    options: ReadOptions,
+    hold: Callable[[Iterator[Rows]], Iterable[Rows]] = iter,
+) -> Reader:
     if not (study.columns.id or study.columns.unit or is_dask(data)):
         warn_of_index(data)
     if labels is None:
-        return Reader(study, _parts(data, "the data", needs_of(study), options))
+        return Reader(study, hold(_parts(data, "the data", needs_of(study), options)))
     if not (wanted := label_needs(study)):
         raise InputError(f"no claim reads the labels; leave out {option('labels')}")
     data, labels = _with_ids(study, data, needs_of(study)), _with_ids(study, labels, wanted)
@@ -51,7 +64,7 @@ def reader_of(study: Study, data: Any, labels: Any, options: ReadOptions) -> Rea
                 "put the labels in a column of the frame"
             )
         check_same_order(data, labels, "the data and the labels")
-    return Reader(study, _parts(data, "the data", needs_of(study), options), others)
+    return Reader(study, hold(_parts(data, "the data", needs_of(study), options)), others)
 
 
 def _with_ids(study: Study, values: Any, needs: Sequence[Need]) -> Any:

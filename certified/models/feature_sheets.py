@@ -1,0 +1,57 @@
+"""What a model was given, as plain CSV."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from certified.core.trees import Tree
+from certified.data.evidence.table import Array
+from certified.data.readers.writing import escaped
+from certified.data.sheets import FEATURES, ROWS, Sheet, name_cells, with_label
+from certified.models.adapters.rows import Matrix, Rows, blocks, column_names, count_rows, take
+from certified.models.adapters.spelling import columns_in_use
+from certified.models.feature_cells import cell_blocks, feature_digests
+from certified.models.labels import named
+
+# Images would take tens of gigabytes as text.
+MOST_CELLS = 10**8
+
+_escaped = np.frompyfunc(lambda cell: escaped(cell) if isinstance(cell, str) else cell, 1, 1)
+
+
+def feature_sheets(rows: Rows, labels: Array | None = None) -> Iterator[Sheet]:
+    """None if there are too many features, or they have no digest."""
+    cells = rows.nnz if hasattr(rows, "nnz") else math.prod(getattr(rows, "shape", (1,)))
+    if cells > MOST_CELLS or feature_digests(rows) is None:
+        return
+    width = next(cell_blocks(take(rows, slice(1)))).shape[1]
+    names = column_names(rows) or [f"feature {at}" for at in range(width)]
+    parts = (_escaped(block) if block.dtype == object else block for block in cell_blocks(rows))
+    if labels is None:
+        yield Sheet(FEATURES, names, parts)
+    else:
+        yield Sheet(FEATURES, with_label(names), _labelled(labels, parts))
+
+
+def tree_sheets(
+    trees: Sequence[Tree],
+    matrix: Matrix,
+    width: int,
+    rows: Rows,
+    labels: Array,
+    names: Sequence[str] | None,
+) -> Iterator[Sheet]:
+    """The features as the trees read them: categories are numbers, and what is missing is NaN."""
+    is_wide = hasattr(rows, "nnz") or width * count_rows(rows) > MOST_CELLS
+    columns = columns_in_use(trees) if is_wide else list(range(width))
+    parts = (matrix(block, columns) for _, block in blocks(rows, max(1, len(columns))))
+    header = with_label(names if names and not is_wide else [f"feature {at}" for at in columns])
+    yield Sheet(ROWS, header, _labelled(labels, parts))
+
+
+def _labelled(labels: Array, parts: Iterator[Array]) -> Iterator[Array]:
+    left = name_cells(*named(labels, "the label"))
+    for block in parts:
+        yield np.column_stack([left[: len(block)], block])
+        left = left[len(block) :]
