@@ -50,9 +50,9 @@ def test_each_limit_holds_in_each_format(tmp_path, monkeypatch, limit, value, re
 )
 def test_a_gzip_bomb_is_refused_from_its_start(tmp_path, monkeypatch, filling, message):
     monkeypatch.setattr(limits, "EMPTY_ROWS", 1000)
+    monkeypatch.setattr(limits, "EXPANDED_BYTES", 2**26)
     if filling == b"1,1\n":
         monkeypatch.setattr(source._Gunzip, "_ENOUGH_TO_PROJECT", 2**20)
-        monkeypatch.setattr(limits, "EXPANDED_BYTES", 2**26)
     member = gzip.compress(filling * (2**22 // len(filling)))
     path = saved(tmp_path, gzip.compress(b"a,label\n") + member * 2000)
     with pytest.raises(InputError, match=message):

@@ -87,4 +87,6 @@ def _encoding_of(source: Source) -> str:
 
                 found = detect(lines, include_encodings=_ENCODINGS, compat_names=False)
                 return found["encoding"] or "utf-8"
+            if lines.isspace() or len(lines) > limits.LINE_CHARACTERS:
+                break  # gigabytes may follow, which the limits refuse at once
     return "utf-8"
