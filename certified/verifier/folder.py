@@ -87,7 +87,8 @@ def verify_folder(folder: Path, given: Given) -> Verdict:
             raise
         reason = str(error).replace(f"{folder}{os.sep}", "")
         return Verdict("invalid", f"{reason}.", "None stands.", "arithmetic", (), (), "")
-    checked = (*verdict.checked, f"The bundle's files are exactly those that {LISTING} lists.")
+    listed = f"The bundle's files are exactly those that {LISTING} lists."
+    checked = (*verdict.checked, f"{listed} Its certificate has the digest {verdict.digest}.")
     signed = (
         "That this is the bundle that its maker signed or published. Compare its digest: "
         f"{bytes_digest(folder / LISTING)}."

@@ -80,7 +80,7 @@ def span_words(lower: str | None, upper: str | None) -> str:
 
 
 def result_lines(certificate: Json, study: Study, claims: list[Claim]) -> Iterator[str]:
-    """For each claim a heading, and under it a line for each of its results."""
+    """For each claim a heading, and under it a line for each result. Then what was tested."""
     results = iter(certificate["claims"])
     for claim in claims:
         yield f"- {claim_heading(claim, study, 'chosen' in certificate)}"
@@ -94,3 +94,6 @@ def result_lines(certificate: Json, study: Study, claims: list[Claim]) -> Iterat
             if empty and (group is None or group in empty):
                 text += "; a sample is empty, and has only the trivial bound"
             yield f"    {mark} {text}"
+    yield f"Rows: {certificate['evidence']['rows']:,}"
+    for key, text in certificate["study"].get("about", {}).items():
+        yield f"As the study states it, {quoted(key)}: {quoted(text)}"

@@ -150,6 +150,8 @@ def checks(file_name: str, deeper: Iterable[tuple[str, str]], bundled: bool) -> 
     safe_name = f"./{file_name}" if file_name.startswith("-") else file_name
     file = shlex.quote(safe_name) if safe_name.isprintable() else "CERTIFICATE"
     check = f"certified verify {file}"
+    if bundled:
+        yield "Check the whole folder, as verify.py does.", ["certified verify ."]
     yield (
         "Redo the arithmetic. The digest that it prints must be the one above.",
         [f"{check} --json"],

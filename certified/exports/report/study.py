@@ -50,9 +50,14 @@ def commands(certificate: Contents | None, file_name: str, bundled: bool) -> fac
         parts = len(certificate.sample.digests) > 1
         flags = "--evidence PART1 --evidence PART2 …" if parts else "--evidence ROWS"
         deeper.append(("Also recount the rows. Add --labels FILE if the labels are apart.", flags))
-    if certificate and certificate.attachments:
+    kinds = {file.is_model for file in certificate.attachments} if certificate else set()
+    if True in kinds:
+        deeper.append(("Also compare the model's file.", "--model FILE"))
+    if False in kinds:
         deeper.append(("Also compare an attachment. Repeat the flag for each.", "--attach FILE"))
-    yield from facts.checks(file_name, deeper, bundled)
     if certificate:
-        purpose = "Print the digest of the study that was agreed beforehand, and compare it."
-        yield purpose, ["certified study STUDY.toml"]
+        agreed = (
+            "Also compare your own copy of the study that was agreed beforehand, or its digest."
+        )
+        deeper.append((agreed, "--study STUDY.toml"))
+    return facts.checks(file_name, deeper, bundled)

@@ -71,9 +71,8 @@ def is_anonymous(certificate: Contents) -> bool:
     return not (certificate.study.columns.id or certificate.sample.features)
 
 
-def model_was_rerun(verdict: Verdict) -> bool:
-    """Only then were the features compared with their digest."""
-    return links.RUN in verdict.shown
+def features_were_checked(verdict: Verdict) -> bool:
+    return bool({links.RUN, links.FEATURES} & verdict.shown)
 
 
 def fingerprints(certificate: Contents) -> Iterator[tuple[str, str, str]]:

@@ -72,9 +72,10 @@ def test_the_columns_named_are_those_that_are_read():
         assert sorted(tested.columns_read(asks)) == sorted({n.column for n in needs_of(asks)})
 
 
-def test_features_are_said_to_be_checked_only_if_the_model_was_run_again():
+@pytest.mark.parametrize("link", [links.RUN, links.FEATURES])
+def test_features_are_said_to_be_checked_only_if_they_were(link):
     assert "inputs were not checked" in shown(study("model"), depth="evidence").text("claim")
-    text = shown(study("model"), depth="evidence", shown={links.RUN}).text("claim")
+    text = shown(study("model"), depth="evidence", shown={link}).text("claim")
     assert "inputs were checked too" in text
     assert "Nothing identifies" not in text
 
