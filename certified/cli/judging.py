@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from certified.cli.declaring import flag
 from certified.cli.flags import AllowPickle, Attach, Labels
@@ -17,6 +17,9 @@ from certified.verifier.commitment import committed_study
 from certified.verifier.files import named_source
 from certified.verifier.folder import CERTIFICATE
 from certified.verifier.tables import HEAD
+
+if TYPE_CHECKING:
+    from certified.claims.contents import Contents
 
 _EVIDENCE = (
     "Recompute the digest and the counts from these rows or votes. Repeat it for each shard. "
@@ -157,19 +160,36 @@ def _with_tables(
 
     from certified.claims.version_1 import decode
     from certified.data.readers.tables import is_json_object
-    from certified.data.readers.tidy import tidy_copy
 
-    reading = replace(reading, real=decode(document).sample.is_real_valued)
+    certificate = decode(document)
     plain = [file if _is_canonical(file) else copies.of(file) for file in files]
     notes = []
     for file, copy in zip(files, plain, strict=True):
         if file != copy:
             if is_json_object(file):
                 raise InputError(f"{file} is a summary; --evidence needs the shard's own table")
-            tidy_copy(file, reading, copy)
+            _write_plain(certificate, file, reading, copy)
             notes.append(_BY_OUR_READERS.format(file))
     verdict = given.verify(document, plain)
     return replace(verdict, unchecked=(*notes, *verdict.unchecked))
+
+
+def _write_plain(certificate: "Contents", file: Path, reading: ReadOptions, copy: Path) -> None:
+    """As votes or, failing that, as the features of described trees."""
+    from certified.data.readers.tidy import tidy_copy
+    from certified.data.sheets import write_sheet
+
+    try:
+        tidy_copy(file, replace(reading, real=certificate.sample.is_real_valued), copy)
+    except InputError:
+        if not certificate.model.features:
+            raise
+        from certified.models.feature_sheets import described_sheets
+
+        if not (sheets := described_sheets(certificate.model, file, None, reading)):
+            raise
+        for sheet in sheets():
+            write_sheet(sheet, copy)
 
 
 def _with_rows(document: Json, given: Inspection, reading: ReadOptions, copies: _Copies) -> Verdict:

@@ -15,16 +15,14 @@ from certified.data.evidence.summary import Coding
 from certified.data.evidence.table import Table, as_array
 from certified.data.evidence.weights import read_weights
 from certified.data.partitions import table_of
-from certified.data.readers.frames import read_frame
 from certified.data.readers.options import DEFAULTS, ReadOptions
 from certified.data.readers.tables import is_json_object, read_table
 from certified.data.sheets import Sheets, vote_sheets
 from certified.errors import InputError
 from certified.exports.bundle.place import check_place
 from certified.models.adapters.fitted import fitted
-from certified.models.adapters.rows import checked_labels, checked_rows, column_names, dense
 from certified.models.adapters.saved import load_model, read_bytes
-from certified.models.feature_sheets import tree_sheets
+from certified.models.feature_sheets import described_sheets
 from certified.models.features import read_rows
 from certified.models.routes import measure_again
 from certified.models.source import compare_source
@@ -151,14 +149,8 @@ def _of_votes(certificate: Certificate, votes: Any, labels: Any, options: ReadOp
         raise InputError(f"a table holds its own labels; leave out {option('labels')}")
     if any(map(is_json_object, files)):
         raise InputError(_SUMMARY)
-    if model.features:
-        frame = read_frame(files[0], options) if files else None
-        X = checked_rows(frame.matrix() if frame else votes)
-        if np.shape(X)[1:] == (model.features,):
-            y = frame.labels if frame else checked_labels(labels, X)
-            names = frame.names if frame else column_names(X)
-            trees = [voter.tree for voter in model.support if voter.tree]
-            return partial(tree_sheets, trees, dense, model.features, X, y, names)
+    if sheets := described_sheets(model, files[0] if files else votes, labels, options):
+        return sheets
     tables = [read_table(file, replace(options, real=sample.is_real_valued)) for file in files]
     tables = tables or [_table(votes, labels, is_posterior=model.kl is not None)]
     if (found := tables[0].voters) != (model.voters or 1) or sample.kind == "soft":

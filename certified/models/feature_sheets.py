@@ -2,14 +2,30 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from certified.claims.contents import Model
 from certified.core.trees import Tree
 from certified.data.evidence.table import Array
+from certified.data.readers.frames import read_frame
+from certified.data.readers.options import ReadOptions
 from certified.data.readers.writing import escaped
-from certified.data.sheets import FEATURES, ROWS, Sheet, name_cells, with_label
-from certified.models.adapters.rows import Matrix, Rows, blocks, column_names, count_rows, take
+from certified.data.sheets import FEATURES, ROWS, Sheet, Sheets, name_cells, with_label
+from certified.models.adapters.rows import (
+    Matrix,
+    Rows,
+    blocks,
+    checked_labels,
+    checked_rows,
+    column_names,
+    count_rows,
+    dense,
+    take,
+)
 from certified.models.adapters.spelling import columns_in_use
 from certified.models.feature_cells import cell_blocks, feature_digests
 from certified.models.labels import named
@@ -48,6 +64,25 @@ def tree_sheets(
     parts = (matrix(block, columns) for _, block in blocks(rows, max(1, len(columns))))
     header = with_label(names if names and not is_wide else [f"feature {at}" for at in columns])
     yield Sheet(ROWS, header, _labelled(labels, parts))
+
+
+def described_sheets(model: Model, given: Any, labels: Any, options: ReadOptions) -> Sheets | None:
+    """Needs no model. None unless a file or array has the features of described trees."""
+    if not model.features:
+        return None
+    frame = read_frame(given, options) if isinstance(given, Path) else None
+    X = checked_rows(frame.matrix() if frame else given)
+    if np.shape(X)[1:] != (model.features,):
+        return None
+    trees = [voter.tree for voter in model.support if voter.tree]
+    try:
+        dense(X, columns_in_use(trees) if hasattr(X, "nnz") else list(range(model.features)))
+    except (ValueError, TypeError):
+        return None
+    y, names = (
+        (frame.labels, frame.names) if frame else (checked_labels(labels, X), column_names(X))
+    )
+    return partial(tree_sheets, trees, dense, model.features, X, y, names)
 
 
 def _labelled(labels: Array, parts: Iterator[Array]) -> Iterator[Array]:

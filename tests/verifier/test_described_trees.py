@@ -109,6 +109,17 @@ def test_the_estimator_and_what_is_left_unchecked(stumps):
     assert "those of the deployed model" in " ".join(certified.verify(certificate).unchecked)
 
 
+def test_the_command_reads_features_as_people_save_them(stumps, run):
+    certificate, X, y = stumps
+    Path("c.json").write_text(json.dumps(certificate))
+    frame = pd.DataFrame(X, columns=list("abcdef")).assign(label=y)
+    frame.to_parquet("rows.parquet")
+    frame.to_csv("german.csv", sep=";", decimal=",")
+    for file in ("rows.parquet", "german.csv"):
+        outcome = run("verify", "c.json", "--evidence", file)
+        assert outcome.code == 0 and WAS_RUN in outcome.out and "own readers" in outcome.out
+
+
 def test_the_single_file(stumps):
     certificate, X, y = stumps
     Path("verify.py").write_text(single_file(), "utf-8")
