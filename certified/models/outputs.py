@@ -16,7 +16,7 @@ from certified.data.evidence.table import Array, as_array
 from certified.errors import AssumptionError, InputError
 from certified.models.adapters import xgboost_models
 from certified.models.adapters.fitted import Fitted, is_booster, library_errors, package_of, some
-from certified.models.adapters.rows import Rows, blocks, count_rows, pick, take
+from certified.models.adapters.rows import Rows, blocks, count_rows, own_copy, pick, take
 from certified.system.caller import option
 
 _ROW_CELLS, _PROBED_ROWS = 1024, 256
@@ -127,7 +127,7 @@ def _column(scores: Array, place: int, classes: int) -> Array:
 def _run(function: Callable[[Rows], object], rows: Rows) -> Array:
     def on(block: Rows) -> Array:
         with library_errors():
-            values = as_array(function(block), "the model's output")
+            values = as_array(function(own_copy(block)), "the model's output")
         if values.ndim not in (1, 2) or len(values) != count_rows(block):
             raise InputError(
                 f"the model is given many rows at once and must answer for each, but for "

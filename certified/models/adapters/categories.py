@@ -20,7 +20,7 @@ from certified.models.adapters.fitted import (
     package_of,
     some,
 )
-from certified.models.adapters.rows import Rows, column_names, count_rows
+from certified.models.adapters.rows import Rows, column_names, count_rows, own_copy
 from certified.models.adapters.sklearn_votes import sklearn_type
 
 _ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
@@ -111,7 +111,7 @@ def _encoded_columns(part: Any, rows: Rows) -> Iterator[tuple[object, Any, Seque
             yield from _encoded_columns(step, rows)
             if not any(map(_has_encoder, steps[at + 1 :])):
                 return
-            rows = _with_names(step, step.transform(rows))
+            rows = _with_names(step, step.transform(own_copy(rows)))
     elif from_sklearn == "ColumnTransformer":
         from sklearn.utils import _safe_indexing
 

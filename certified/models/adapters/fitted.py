@@ -13,7 +13,15 @@ import numpy as np
 from certified.data.evidence.table import Array, as_array
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.adapters import lightgbm_trees, xgboost_models
-from certified.models.adapters.rows import Rows, checked_rows, column_names, count_rows, pick, take
+from certified.models.adapters.rows import (
+    Rows,
+    checked_rows,
+    column_names,
+    count_rows,
+    own_copy,
+    pick,
+    take,
+)
 from certified.models.adapters.vote import CUT_SCORES
 
 _LIBRARIES = {"sklearn": "scikit-learn"}
@@ -34,7 +42,7 @@ class Fitted:
 
     def predict(self, rows: Rows) -> Array:
         with library_errors():
-            predicted = as_array(self.raw_predict(rows), "the model's predictions")
+            predicted = as_array(self.raw_predict(own_copy(rows)), "the model's predictions")
         if predicted.shape not in ((count_rows(rows),), (count_rows(rows), 1)):
             raise InputError(
                 f"the model must predict one class for each row, but for {count_rows(rows)} rows "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from certified.models.adapters.fitted import package_of
-from certified.models.adapters.rows import Rows
+from certified.models.adapters.rows import Rows, own_copy
 from certified.models.adapters.sklearn_votes import sklearn_type
 from certified.models.adapters.vote import hold_out_only
 
@@ -27,6 +27,7 @@ class Unwrapped:
     final: Any
 
     def transform(self, rows: Rows) -> Rows:
+        rows = own_copy(rows)
         for _, step in self.steps:
             rows = step.transform(rows)
         return rows

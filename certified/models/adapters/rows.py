@@ -65,6 +65,21 @@ def pick(rows: Rows, places: Array) -> Rows:
     return rows.take(places) if hasattr(rows, "num_rows") else rows[places]
 
 
+def own_copy(rows: Rows) -> Rows:
+    """The user's code may scale its input in place, and is asked about some rows twice."""
+    if type(rows) in (list, tuple):
+        return type(rows)(map(_copied, rows))
+    return _copied(rows)
+
+
+def _copied(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy("K")
+    if isinstance(value, list | dict) or hasattr(value, "iloc") or sparse.issparse(value):
+        return value.copy()
+    return value.clone() if hasattr(value, "clone") and hasattr(value, "shape") else value
+
+
 def blocks(rows: Rows, cells_per_row: int) -> Iterator[tuple[slice, Rows]]:
     step = max(64, _BLOCK_CELLS // cells_per_row)
     for start in range(0, count_rows(rows), step):
