@@ -1,5 +1,6 @@
 """The command's verdict: the verifier's, with the help that it needs for some files."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from certified.verifier import Verdict, verify
 from certified.verifier.basics import Json, Unreadable
 from certified.verifier.commitment import committed_study
 from certified.verifier.files import named_source
-from certified.verifier.folder import CERTIFICATE
+from certified.verifier.folder import CERTIFICATE, LISTING
 from certified.verifier.tables import HEAD
 
 if TYPE_CHECKING:
@@ -32,6 +33,10 @@ _BY_OUR_READERS = (
 _STUDY = (
     "Check that the certificate has this study, which was committed to. Its digest will do too."
 )
+_PLAIN_COPY = r"(rows(-[0-9]+)?|features)\.csv"
+_NOT_FOR_A_MODEL = (
+    "A bundle's tables are for verify.py. To run the model, give the table that was certified"
+)
 _NO_LIMIT = "Check the certificate, however long that takes."
 
 
@@ -43,12 +48,13 @@ class Inspection:
     model: Annotated[Path | None, flag("FILE", _MODEL)] = None
     labels: Labels = None
     attach: Attach = None
-    study: Annotated[str | None, flag("FILE", _STUDY, "--study")] = None
+    study: Annotated[list[str] | None, flag("FILE", _STUDY, "--study")] = None
     allow_pickle: AllowPickle = False
     no_limit: Annotated[bool, flag("", _NO_LIMIT, "--no-limit")] = False
 
     def verify(self, document: Json | Path, *evidence: Any, **more: Any) -> Verdict:
-        more |= {"attachments": self.attach or (), "study": self.study, "no_limit": self.no_limit}
+        more |= {"attachments": self.attach or (), "no_limit": self.no_limit}
+        more |= {"study": self.study[0] if self.study else None}
         return verify(document, *evidence, model=self.model, **more)
 
 
@@ -79,11 +85,16 @@ class _Copies:
 
 def judge_bundle(folder: Path, given: Inspection, reading: ReadOptions) -> Verdict:
     """The verdict of the folder's own verify.py, but from code that did not come with it."""
+    hint = f"With a bundle only plain CSV is read. For other tables, name {folder / CERTIFICATE}"
     if given.labels or reading != ReadOptions(label=reading.label):
-        raise InputError(f"a bundle's files are plain. To read others, name {folder / CERTIFICATE}")
+        raise InputError(f"this flag needs a certificate, and not a folder. {hint}")
 
     def check(given: Inspection) -> Verdict:
-        return given.verify(folder, given.evidence, label=reading.label)
+        try:
+            return given.verify(folder, given.evidence, label=reading.label)
+        except InputError as error:
+            is_table = given.evidence and str(error).startswith("cannot read")
+            raise InputError(f"{error}. {hint}" if is_table else str(error)) from None
 
     return _with_study(given, check)
 
@@ -95,15 +106,18 @@ def judge(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
 
 def _with_study(given: Inspection, check: Callable[[Inspection], Verdict]) -> Verdict:
     """Our reader turns a study into its digest only if the verifier's declines the file."""
-    if given.study is None or _is_plain_study(given.study):
+    if not given.study:
+        return check(given)
+    study, *others = given.study
+    if others:
+        raise InputError("--study takes one study")
+    if _is_plain_study(study):
         return check(given)
 
     from certified.claims.study import Study
 
-    verdict = check(replace(given, study=Study.load(given.study).digest))
-    note = (
-        f"The reading of {given.study}: certified's own reader, not the verifier, took its digest."
-    )
+    verdict = check(replace(given, study=[Study.load(study).digest]))
+    note = f"The reading of {study}: certified's own reader, not the verifier, took its digest."
     return replace(verdict, unchecked=(note, *verdict.unchecked))
 
 
@@ -230,4 +244,11 @@ def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: 
     from certified.cli.verify_model import with_loaded_model
 
     data = given.evidence[0] if given.evidence else None
-    return with_loaded_model(document, verdict, model, data, reading, given.allow_pickle)
+    is_copy = data and re.fullmatch(_PLAIN_COPY, data.name) and data.with_name(LISTING).exists()
+    try:
+        verdict = with_loaded_model(document, verdict, model, data, reading, given.allow_pickle)
+    except InputError as error:
+        raise InputError(f"{error}. {_NOT_FOR_A_MODEL}" if is_copy else str(error)) from None
+    if is_copy and verdict.reason.startswith(f"on {data} "):
+        return replace(verdict, status="undecided", reason=f"{verdict.reason} {_NOT_FOR_A_MODEL}.")
+    return verdict

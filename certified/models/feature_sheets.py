@@ -1,6 +1,7 @@
 """What a model was given, as plain CSV."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,8 @@ from certified.models.adapters.rows import (
 from certified.models.adapters.spelling import columns_in_use
 from certified.models.feature_cells import cell_blocks, feature_digests
 from certified.models.labels import named
+from certified.verifier.features import FEATURE_NAME
+from certified.verifier.tables import ROW_NAMES
 
 # Images would take tens of gigabytes as text.
 MOST_CELLS = 10**8
@@ -62,7 +65,10 @@ def tree_sheets(
     is_wide = hasattr(rows, "nnz") or width * count_rows(rows) > MOST_CELLS
     columns = columns_in_use(trees) if is_wide else list(range(width))
     parts = (matrix(block, columns) for _, block in blocks(rows, max(1, len(columns))))
-    header = with_label(names if names and not is_wide else [f"feature {at}" for at in columns])
+    # The verifier would take these for an index, or for the number of another feature.
+    misleads = any(re.fullmatch(f"{ROW_NAMES}|{FEATURE_NAME}", n.strip()) for n in names or ())
+    numbered = [f"feature {at}" for at in columns]
+    header = with_label(numbered if is_wide or misleads or not names else names)
     yield Sheet(ROWS, header, _labelled(labels, parts))
 
 

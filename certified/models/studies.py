@@ -1,5 +1,6 @@
 """A study of a model that is run here: it gives the columns `prediction` and `score`."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -118,6 +119,11 @@ def _proved(
     if digests := feature_digests(rows):
         fingerprints = {**sample.fingerprints, "features": digests.unordered}
         sample = replace(sample, features=digests.ordered, fingerprints=fingerprints)
+    elif not study.columns.id:
+        logging.getLogger("certified").warning(
+            "X holds objects that have no digest, so nothing in the certificate identifies the "
+            "rows. Give a column of ids in data, and name it with id"
+        )
     return Studied(
         replace(contents, model=replace(contents.model, source=source), sample=sample),
         lambda: chain(study_sheets(study, reader.again()), feature_sheets(rows)),

@@ -61,7 +61,8 @@ def verify(
         raise InputError("attachments must be a path, or a list of paths")
     if study is not None and not _are_paths([study]):
         raise InputError("study must be the path of a study's file, or the study's digest")
-    given = Given(files, label, [] if model is None else [model], attached, study, not no_limit)
+    models, studies = ([] if file is None else [file] for file in (model, study))
+    given = Given(files, label, models, attached, studies, not no_limit)
     try:
         if isinstance(certificate, str | PathLike) and certificate and Path(certificate).is_dir():
             return verify_folder(Path(certificate), given)

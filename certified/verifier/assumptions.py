@@ -21,9 +21,9 @@ def study_links(certificate: Json, shown: Collection[str]) -> Iterator[str]:
         )
     if "id" not in study["columns"] and "features" not in evidence:
         yield (
-            "That these are the very rows that were certified. The study names no id and ran no "
-            "model, so any rows with the same cells in the columns that it reads would pass, even "
-            "a few rows repeated."
+            "That these are the very rows that were certified. The certificate pins no id and no "
+            "features, so any rows with the same cells in the columns that the study reads would "
+            "pass, even a few rows repeated."
         )
     if "model" not in certificate:
         yield (

@@ -28,7 +28,7 @@ def main() -> int:
     parser.add_argument("--evidence", metavar="FILE", nargs="+", action="extend", help="each shard")
     parser.add_argument("--model", metavar="FILE", action="append", help="the saved model")
     parser.add_argument("--attach", metavar="FILE", action="append", help="an attached file")
-    parser.add_argument("--study", metavar="FILE", help="the study committed to, or its digest")
+    parser.add_argument("--study", metavar="FILE", action="append", help="or a study's digest")
     parser.add_argument("--label", default="label", help="the label column of a CSV file")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
     parser.add_argument("--no-limit", action="store_true", help="however long it takes")
@@ -43,7 +43,7 @@ def main() -> int:
             flags = parser.parse_args()
             files = flags.evidence, flags.label, flags.model or (), flags.attach or ()
             check = verify_folder if flags.certificate.is_dir() else verify
-            verdict = check(flags.certificate, Given(*files, flags.study, not flags.no_limit))
+            verdict = check(flags.certificate, Given(*files, flags.study or (), not flags.no_limit))
             output.reconfigure(encoding="utf-8" if flags.json else None, errors=output.errors)
             print(json.dumps(verdict.to_dict(), indent=2) if flags.json else verdict)
     except (Unreadable, OSError, MemoryError) as error:

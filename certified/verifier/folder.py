@@ -12,6 +12,7 @@ from .commitment import check_commitment
 from .files import bytes_digest, pinned_models
 from .form import read_certificate
 from .verdict import Given, Verdict, verify
+from .wording import listing
 
 CERTIFICATE, LISTING, STUDY = "certificate.json", "SHA256SUMS", "study.toml"
 # What systems leave in a folder, and signatures of the list.
@@ -57,19 +58,16 @@ def verify_contents(folder: Path, given: Given) -> Verdict:
         if given.evidence:
             raise Unreadable(f"the bundle has its own rows. To check others, name {CERTIFICATE}")
         given = replace(given, evidence=rows, label=first_column(rows[0]))
-    models, features = held("model/*"), held("features.csv")
-    loose = held("report.html") + held("README.txt") + held("verify.py")
-    if not pinned_models(certificate):
-        models, loose = [], loose + models
-    if certificate["version"] == 1 or "features" not in certificate["evidence"]:
-        features, loose = [], loose + features
-    if STUDY in names and certificate["version"] == 2:  # only for: study
-        check_commitment(certificate, folder / STUDY)
-    attached = [*held("attachments/*"), *given.attachments]
-    given = replace(given, models=[*models, *given.models], attachments=attached)
-    verdict = verify(certificate, replace(given, features=features))
-    files = ", ".join(path.relative_to(folder).as_posix() for path in loose)
-    doubt = [f"That these agree with the certificate, which does not pin them: {files}."]
+    models = held("model/*") if pinned_models(certificate) else []
+    features = held("features.csv") if "features" in certificate["evidence"] else []
+    studies, attached = held(STUDY) if "study" in certificate else [], held("attachments/*")
+    for study in studies:  # only for: study
+        check_commitment(certificate, study)
+    given = replace(given, models=[*models, *given.models], features=features)
+    verdict = verify(certificate, replace(given, attachments=[*attached, *given.attachments]))
+    pinned = [folder / CERTIFICATE, *rows, *models, *features, *studies, *attached]
+    loose = [name for name in names if folder / name not in pinned]
+    doubt = [f"That these agree with the certificate, which does not pin them: {listing(loose)}."]
     reason = verdict.reason.replace(f"{folder}{os.sep}", "")
     return replace(verdict, reason=reason, unchecked=(*verdict.unchecked, *doubt * bool(loose)))
 
@@ -82,7 +80,7 @@ def verify_folder(folder: Path, given: Given) -> Verdict:
         check_listing(folder)
         verdict = verify_contents(folder, given)
     except (Invalid, Unreadable) as error:
-        has_more = given.evidence or given.models or given.attachments or given.study
+        has_more = given.evidence or given.models or given.attachments or given.studies
         if isinstance(error, TooCostly) or (has_more and isinstance(error, Unreadable)):
             raise
         reason = str(error).replace(f"{folder}{os.sep}", "")

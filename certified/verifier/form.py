@@ -195,6 +195,8 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> Json:
 
 def parse_json(data: bytes) -> Any:
     """Fractions, exponents and long integers come out as infinity, which no shape admits."""
+    if data.startswith(b"PK\3\4"):  # only for: strangers
+        raise Unreadable("it is a zip file. If it holds a bundle, unzip it and name the folder")
     if len(data) > MAX_BYTES:
         raise Unreadable(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
     if sum(map(data.count, b'[]{},"')) > MAX_MARKS:

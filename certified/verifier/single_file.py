@@ -26,6 +26,14 @@ PARTS += ["study", "samples", "events", "records", "counting", "recount", "commi
 PARTS += ["wording", "assumptions", "verdict", "folder", "command"]
 
 _MARK = re.compile(r"  # only for: (.*)")
+_OLD_PYTHON = """
+import sys
+
+if sys.version_info < (3, 11):
+    print("error: this needs Python 3.11 or later", file=sys.stderr)
+    sys.exit(2)
+
+"""
 _IMPORTS = ast.Import | ast.ImportFrom
 
 
@@ -121,4 +129,4 @@ def _imports(trees: Iterable[ast.Module], used: set[str]) -> str:
             for alias in (alias for alias in node.names if alias.name in {*used, "annotations"}):
                 names[str(node.module)].add(alias.name)
     future, *others = (f"from {m} import {', '.join(sorted(names[m]))}\n" for m in sorted(names))
-    return "".join([f"{future}\n", *sorted(modules), *others])
+    return "".join([future, _OLD_PYTHON, *sorted(modules - {"import sys\n"}), *others])

@@ -29,7 +29,7 @@ class Given:
     label: str = "label"
     models: Sequence[File] = ()
     attachments: Sequence[File] = ()
-    study: File | None = None  # or its digest
+    studies: Sequence[File] = ()  # or their digests
     limited: bool = True
     features: Sequence[File] = ()
 
@@ -115,9 +115,9 @@ def check_version_2(certificate: Json, given: Given, checked: list[str]) -> Resu
 
 def check_files(certificate: Json, given: Given, checked: list[str]) -> Iterator[str]:
     """The links that the files besides the evidence show."""
-    if given.study is not None:
+    for study in given.studies:
         require(certificate["version"] == 2, "a certificate of version 1 has no study")
-        check_commitment(certificate, given.study)  # only for: study
+        check_commitment(certificate, study)  # only for: study
         checked.append("The certificate's study is the one that was given.")
         yield COMMITTED
     for file in given.features:  # only for: features

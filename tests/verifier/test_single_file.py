@@ -76,12 +76,20 @@ def test_the_file_keeps_every_definition_and_comment_with_its_imports_on_top():
         return [ast.dump(n) for n in nodes if not isinstance(n, ast.Import | ast.ImportFrom)]
 
     text = single_file()
-    assert code(text) == [node for source in SOURCES.values() for node in code(source)]
+    assert code(text)[1:] == [node for source in SOURCES.values() for node in code(source)]
     lines = [line for source in SOURCES.values() for line in source.splitlines()]
     assert {line.partition("  # only for: ")[0] for line in lines if "# " in line} <= set(
         text.splitlines()
     )
     assert len(imports(text.partition("# 1. ")[0])) == len(imports(text))
+
+
+def test_an_old_python_is_exit_2(monkeypatch, capsys):
+    source = single_file()
+    with monkeypatch.context() as old, pytest.raises(SystemExit, match="2"):
+        old.setattr(sys, "version_info", (3, 10))
+        exec(source, {})
+    assert "needs Python 3.11" in capsys.readouterr().err
 
 
 def test_the_command_writes_the_same_file_in_every_process(monkeypatch, tmp_path):

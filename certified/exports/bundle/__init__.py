@@ -1,18 +1,24 @@
 """One folder that checks itself: the certificate, its evidence, its report and a verifier."""
 
 import logging
+import os
 import re
 import shutil
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import tomli_w
 
 from certified.claims.contents import Contents
 from certified.core.exact.defaults import own_arithmetic
+from certified.data.evidence.table import Array
+from certified.data.readers.messages import listed
 from certified.data.readers.source import read_errors
-from certified.data.sheets import Sheet, Sheets, write_sheet
+from certified.data.readers.writing import unescaped
+from certified.data.sheets import ROWS, Sheet, Sheets, write_sheet
 from certified.errors import InputError
 from certified.exports.bundle.note import note
 from certified.exports.bundle.place import replacing
@@ -45,7 +51,13 @@ def write_bundle(
         if certificate.study.questions:
             write(STUDY, tomli_w.dumps(certificate.study.to_dict()))
         with _warnings_held():
-            _write_sheets(sheets(), draft)
+            labels = _write_sheets(sheets(), draft)
+        if not labels:
+            _warn_of_values(certificate)
+        elif not certificate.study.questions:
+            # Version 1 does not store them, and the page's baseline needs them.
+            known = {name: labels[name] for name in certificate.sample.classes if labels[name]}
+            certificate = replace(certificate, sample=replace(certificate.sample, labels=known))
         _copy([model] if model else [], draft / "model")
         _copy(attachments, draft / "attachments")
         try:
@@ -54,7 +66,7 @@ def write_bundle(
         except Unreadable as error:
             cause = str(error)
         if cause:
-            raise InputError(f"no bundle was written, as {cause.replace(f'{draft}/', '')}")
+            raise _refusal(cause, certificate, draft)
         write("report.html", render("page.html", certificate, verdict, CERTIFICATE, bundled=True))
         write("verify.py", verifier := single_file(read_certificate(text.encode())))
         write("README.txt", note(certificate, files_in(draft), verifier.count("\n")))
@@ -74,18 +86,44 @@ def _warnings_held() -> Iterator[None]:
         logger.removeFilter(refuse)
 
 
-def _write_sheets(sheets: Iterable[Sheet], folder: Path) -> None:
-    written: dict[str, list[Path]] = {}
-    for sheet in sheets:
-        files = written.setdefault(sheet.kind, [])
-        file = folder / f"{sheet.kind}-{len(files) + 1}.csv"
-        if write_sheet(sheet, file):
-            files.append(file)
+def _write_sheets(sheets: Iterable[Sheet], folder: Path) -> Counter[str]:
+    """How many rows have each name in the first column, which holds any labels."""
+    written, labels = defaultdict[str, list[Path]](list), Counter[str]()
+
+    def counted(blocks: Iterable[Array]) -> Iterator[Array]:
+        for block in blocks:
+            labels.update(block[:, 0].tolist())
+            yield block
+
+    for number, sheet in enumerate(sheets):
+        blocks, file = counted(sheet.blocks) if sheet.kind == ROWS else sheet.blocks, f"{number}"
+        if write_sheet(sheet._replace(blocks=blocks), folder / file):
+            written[sheet.kind].append(folder / file)
         else:
-            file.unlink()
+            (folder / file).unlink()
     for kind, files in written.items():
-        if len(files) == 1:
-            files[0].rename(folder / f"{kind}.csv")
+        # The order in which parts were given is not in the certificate.
+        for number, path in enumerate(sorted(files, key=bytes_digest), 1):
+            path.rename(folder / (f"{kind}-{number}.csv" if files[1:] else f"{kind}.csv"))
+    return Counter({unescaped(str(name)): rows for name, rows in labels.items()})
+
+
+def _refusal(cause: str, certificate: Contents, draft: Path) -> InputError:
+    """The user never saw the names of the draft's files."""
+    cause = re.sub(r"\brows(-[0-9]+)?\.csv", "a given table", cause.replace(f"{draft}{os.sep}", ""))
+    parts, given = len(certificate.sample.digests), len(list(draft.glob("rows*.csv")))
+    hint = f" The certificate has {parts:,} parts; give each its own table" * (0 < given != parts)
+    return InputError(f"no bundle was written, as {cause.rstrip('.')}.{hint}".rstrip("."))
+
+
+def _warn_of_values(certificate: Contents) -> None:
+    measured = (q for q in certificate.study.questions if q.metric in ("mean", "brier"))
+    if names := [question.name for question in measured]:
+        logging.getLogger("certified").warning(
+            "the bundle has no rows, but its certificate shows every value behind %s to about four "
+            "digits, though not whose it is",
+            listed(names),
+        )
 
 
 def _copy(files: Sequence[Path], folder: Path) -> None:

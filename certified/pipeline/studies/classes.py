@@ -1,6 +1,7 @@
 """Whether the labels and predictions are classes, and the ones that the study speaks of."""
 
 import logging
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 
@@ -67,8 +68,14 @@ def check_classes(study: Study, tallies: Tallies) -> list[str]:
                 f"{found[strays[0]]} is {quoted(strays[0])}, but the labels are {listed(labels)}. "
                 "Code the predictions and the labels alike"
             )
-        if strays:
-            remarks.append(f"no row has the label {listed(strays)}, which {quoted(key)} predicts")
+        # A model's free text may quote a private row, and a certificate is passed around.
+        words = [name for name in strays if re.fullmatch(r"[^\W\d]{1,20}|-?\d{1,4}", name)]
+        if words:
+            remarks.append(f"no row has the label {listed(words)}, which {quoted(key)} predicts")
+        if texts := [name for name in strays if name not in words]:
+            _warn(f"{found[texts[0]]} is {quoted(texts[0])}, which is no row's label")
+            count = "a text that is" if len(texts) == 1 else "texts that are"
+            remarks.append(f"the column {quoted(key)} predicts {count} no row's label")
         if unused and len(labels) > 2:
             remarks.append(f"the label {listed(sorted(unused))} never occurs in {quoted(key)}")
     for place, question in enumerate(study.questions, 1):

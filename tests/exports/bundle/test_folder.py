@@ -205,3 +205,51 @@ def test_a_confusion_matrix_must_fit_the_labels(folder):
     for row in ({"1": 199}, {"0": -1, "1": 201}, {}):
         document["evidence"]["confusion"]["1"] = row
         assert "evidence.confusion does not fit" in verify(document).reason
+
+
+def test_without_rows_free_text_is_not_quoted_and_shown_values_are_warned_of(run):
+    rows = ROWS.assign(pay=ROWS["loan"], prediction=ROWS["prediction"].astype(str))
+    rows.loc[7, "prediction"] = "Sorry, no word on Mr Secret"
+    rows.to_csv("r.csv", index=False)
+    claims = "--claim", "error", "--claim", "mean(pay, 0..400)"
+    outcome = run("certify", "r.csv", "--seen-by", "nobody", *claims, "--bundle", "b", "--no-rows")
+    assert "Mr Secret" in outcome.err and "shows every value behind 'mean'" in outcome.err
+    assert "a text that is no row's label" in outcome.out
+    assert not any(b"Secret" in data for data in contents(Path("b")).values())
+
+
+def test_a_saved_certificates_bundle_keeps_the_caution_of_a_constant_prediction(tmp_path):
+    labels, votes = np.where(np.arange(400) < 9, "=x", "y"), np.full((400, 1), "y")
+    certificate = certified.certify_votes(votes, labels, seen_by="nobody", bundle=tmp_path / "a")
+    certificate.save(tmp_path / "c.json")
+    certified.bundle(tmp_path / "c.json", tmp_path / "b", votes, labels)
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
+    assert b"constant prediction" in contents(tmp_path / "b")["report.html"]
+
+
+def test_parts_in_any_order_give_one_bundle_and_joined_parts_are_named_as_the_cause(run):
+    for name, part in {"a.csv": ROWS[:150], "b.csv": ROWS[150:], "all.csv": ROWS}.items():
+        part.to_csv(name, index=False)
+    certificate = certify_study(ERROR, ["a.csv", "b.csv"], bundle="one")
+    certified.bundle(certificate, "other", ["b.csv", "a.csv"])
+    assert contents(Path("one")) == contents(Path("other"))
+    with pytest.raises(InputError, match=r"a given table is not.*has 2 parts"):
+        certified.bundle(certificate, "joined", "all.csv")
+
+
+def test_a_file_that_nothing_reads_is_named_and_each_study_is_checked(folder, run):
+    Path("other.toml").write_text(STUDY.replace("40%", "41%"))
+    assert bare(folder, "--study", "../other.toml", "--study", "../s.toml").returncode == 1
+    assert bare(folder, "--study", "").returncode == 2
+    assert "one study" in run("verify", folder, "--study", "other.toml", "--study", "s.toml").err
+    (folder / "rows.csv").rename(folder / "more.csv")
+    assert "does not pin them: 'README.txt', 'more.csv'" in str(verify(relisted(folder)))
+    assert "certificate.json" in run("verify", folder, "--evidence", "rows.parquet").err
+    assert "unzip it" in run("verify", shutil.make_archive("audit", "zip", folder)).err
+
+
+def test_features_without_a_digest_are_said_to_pin_nothing(caplog):
+    images = [bytes([label]) for label in LABELS]
+    certificate = certify(lambda rows: [row[0] for row in rows], images, LABELS, **ERROR)
+    assert "nothing in the certificate identifies the rows" in caplog.text
+    assert "pins no id and no features" in str(verify(certificate))

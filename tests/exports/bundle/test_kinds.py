@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
@@ -114,3 +115,29 @@ def test_it_checks_is_made_again_alike_and_shows_any_change_of_its_rows(kind, tm
         assert verify(relisted(folder)).status == "invalid"
         rows.write_bytes(original)
         assert verify(relisted(folder))
+
+
+@pytest.mark.parametrize(
+    "names", [[f"feature {at}" for at in (1, 0, 4, 3, 2)], [*"ab ", "Unnamed: 0", "label"]]
+)
+def test_columns_whose_names_would_mislead_the_verifier_are_numbered(names, tmp_path):
+    X, y = zoo.rows()
+    model = zoo.tree(max_depth=2).fit(frame := pd.DataFrame(X, columns=names), y)
+    certify(model, frame, y, seen_by="model", bundle=tmp_path / "b")
+    assert "was run on the rows' features" in str(verify(tmp_path / "b"))
+
+
+def test_running_a_model_on_a_bundles_coded_table_is_not_called_invalid(run):
+    model, form, classes = zoo.grown("lgbm-categories")
+    X, y = zoo.rows(form, classes)
+    model.booster_.save_model("m.txt")
+    X.assign(label=y).to_csv("t.csv", index=False)
+    assert not run(
+        "certify", "t.csv", "--model", "m.txt", "--seen-by", "model", "--bundle", "b"
+    ).code
+    rerun = "verify", "b/certificate.json", "--model", "b/model/m.txt", "--evidence"
+    assert run(*rerun, "t.csv").code == 0
+    outcome = run(*rerun, "b/rows.csv")
+    assert (
+        outcome.out.startswith("undecided") and "give the table that was certified" in outcome.out
+    )
