@@ -19,7 +19,7 @@ CORE_TESTS = [
     "project/test_concurrency.py",
 ]
 EXTRAS_TESTS = [
-    *("data", "models"),
+    *("data", "models", "exports/bundle"),
     *(f"pipeline/test_{name}.py" for name in ("shards", "dask", "fit_weights", "compare")),
 ]
 

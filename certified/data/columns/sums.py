@@ -63,7 +63,9 @@ def first_repeat(keys: Array) -> tuple[int, int] | None:
     hashes = cell_keys(keys)
     ordered = np.sort(hashes)
     seen: dict[bytes, int] = {}
-    for place in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist():
+    # The default kind overflows on large hashes in early releases of NumPy 2.
+    repeats = np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]], kind="sort")
+    for place in np.flatnonzero(repeats).tolist():
         if (first := seen.setdefault(keys[place], place)) != place:
             return first, place
     return None
