@@ -133,7 +133,7 @@ class IdCounter:
         if self._may_be_category and distinct < min(_FEW_CATEGORIES, self._rows / 10):
             return None
         known = np.fromiter(self._examples, np.uint64, len(self._examples))
-        repeated = known[np.isin(known, keys[counts > 1], assume_unique=True)]
+        repeated = known[np.isin(known, keys[counts > 1], assume_unique=True, kind="sort")]
         example = self._examples[int(repeated[0])] if len(repeated) else None
         return Repeats(self._rows, distinct, not self._halvings, example)
 
