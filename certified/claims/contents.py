@@ -19,6 +19,9 @@ from certified.core.posterior import DeclaredPosterior, Posterior, Prior, Weight
 from certified.core.statistics import MeanLoss, Statistic, Summary, combine
 from certified.core.trees import Tree
 
+# In a confusion matrix, the prediction that stands for any class without a column of its own.
+OTHER = ""
+
 
 class Spelled(str):
     """An exact number with its spelling, which digests depend on and pages quote."""

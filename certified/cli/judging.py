@@ -209,20 +209,18 @@ def _write_plain(certificate: "Contents", file: Path, reading: ReadOptions, copy
 def _with_rows(document: Json, given: Inspection, reading: ReadOptions, copies: _Copies) -> Verdict:
     from certified.claims.study import Study
     from certified.data.sheets import write_sheet
-    from certified.pipeline.studies.plain import study_sheets
-    from certified.pipeline.studies.sources import reader_of, shards_among
+    from certified.pipeline.studies.sources import shards_among, sheets_of
 
     if not (verdict := given.verify(document)).valid:
         return verdict
     if shards_among(given.evidence):
         raise InputError("--evidence needs each shard's own rows, and not its summary")
-    study = Study.load(document["study"])
-    if reading.label != "label":
-        study = replace(study, columns=replace(study.columns, label=reading.label))
+    sheets = sheets_of(Study.load(document["study"]), given.evidence, given.labels, reading)
     plain, label = list[Path](), "label"
-    for sheet in study_sheets(study, reader_of(study, given.evidence, given.labels, reading)):
-        write_sheet(sheet, copy := copies.of(Path(sheet.origin)))
-        plain, label = [*plain, copy], sheet.header[0]
+    for sheet in sheets():
+        plain.append(copies.of(Path(sheet.origin)))
+        write_sheet(sheet, plain[-1])
+        label = sheet.header[0]
     verdict = given.verify(document, plain, label=label)
     files = " and ".join(map(str, filter(None, [*(given.evidence or ()), given.labels])))
     return replace(verdict, unchecked=(_BY_OUR_READERS.format(files), *verdict.unchecked))

@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +29,7 @@ from certified.models.studies import study_of_model, study_of_saved_model
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import bundled
 from certified.pipeline.studies.api import Files, paths_of
-from certified.pipeline.studies.plain import study_sheets
-from certified.pipeline.studies.sources import reader_of, shards_among
+from certified.pipeline.studies.sources import shards_among, sheets_of
 from certified.system.caller import option
 from certified.system.files import PathLike
 from certified.verifier import verify
@@ -130,11 +128,8 @@ def _of_model(
 def _of_study(certificate: Certificate, rows: Any, labels: Any, options: ReadOptions) -> Sheets:
     if shards_among(rows):
         raise InputError(_SUMMARY)
-    study = certificate.study
-    if options.label != DEFAULTS.label:
-        study = replace(study, columns=replace(study.columns, label=options.label))
     try:
-        return partial(study_sheets, certificate.study, reader_of(study, rows, labels, options))
+        return sheets_of(certificate.study, rows, labels, options)
     except InputError as error:
         raise InputError(f"{error}{_hint(certificate)}") from None
 

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from certified.claims.contents import Contents
+from certified.claims.contents import OTHER, Contents
 from certified.claims.questions.parts import DEFAULT_POSITIVE
-
-# The prediction that stands for any class without a column of its own.
-OTHER = ""
 
 # The characters that fit across the counts of a grid, beside the classes' names.
 _ACROSS_A_PHONE, _ACROSS_A_SHEET = 30, 78

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from certified.claims.contents import Contents
+from certified.claims.contents import OTHER, Contents
 from certified.claims.questions.metrics import metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Candidate
 from certified.claims.study import Study
@@ -14,8 +14,6 @@ from certified.data.columns.outcomes import Outcomes
 from certified.data.columns.rows import LABEL, Batch
 from certified.pipeline.studies.needs import output_of
 from certified.pipeline.studies.tallies import MOST_CONFUSED, Tallies
-
-OTHER = ""
 
 
 def count_confusion(study: Study, batch: Batch, tallies: Tallies) -> None:

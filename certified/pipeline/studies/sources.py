@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,15 @@ def measure_data(
         reader = reader_of(study, data, labels, options, list if twice else iter)
         tallies, again = measure(study, reader), partial(reader.again)
     return tallies, (lambda: study_sheets(study, again())) if twice else tuple
+
+
+def sheets_of(study: Study, data: Any, labels: Any, options: ReadOptions) -> Sheets:
+    """The rows of a study that was certified before. `options` may name another label column."""
+    columns = study.columns
+    if options.label != DEFAULTS.label:
+        columns = replace(columns, label=options.label)
+    reader = reader_of(replace(study, columns=columns), data, labels, options)
+    return partial(study_sheets, study, reader)
 
 
 def reader_of(
