@@ -12,7 +12,6 @@ from certified.cli.judging import Inspection, judge, judge_bundle
 from certified.errors import InputError
 from certified.system.files import check_output, write_atomically
 from certified.verifier import read_certificate
-from certified.verifier.single_file import single_file
 
 _COPY = "Write the verifier as one file that runs on a bare Python, and check nothing."
 
@@ -37,6 +36,8 @@ def command(
             raise InputError(
                 "--standalone only writes the verifier; then run that file on the certificate"
             )
+        from certified.verifier.single_file import single_file
+
         check_output(copy)
         write_atomically(copy, single_file())
         print(f"Wrote {copy}. Run it with: python -I -S {copy} CERT [--evidence FILE]")

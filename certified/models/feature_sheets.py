@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,18 +39,29 @@ MOST_CELLS = 10**8
 _escaped = np.frompyfunc(lambda cell: escaped(cell) if isinstance(cell, str) else cell, 1, 1)
 
 
-def feature_sheets(rows: Rows, labels: Array | None = None) -> Iterator[Sheet]:
+def feature_sheets(rows: Rows) -> Iterator[Sheet]:
+    """Of features that have a digest. None if there are too many."""
+    if _fit_a_file(rows):
+        yield _feature_sheet(rows)
+
+
+def labelled_feature_sheets(rows: Rows, labels: Array) -> Iterator[Sheet]:
     """None if there are too many features, or they have no digest."""
+    if _fit_a_file(rows) and feature_digests(rows):
+        sheet = _feature_sheet(rows)
+        yield Sheet(FEATURES, with_label(sheet.header), _labelled(labels, sheet.blocks))
+
+
+def _fit_a_file(rows: Rows) -> bool:
     cells = rows.nnz if hasattr(rows, "nnz") else math.prod(getattr(rows, "shape", (1,)))
-    if cells > MOST_CELLS or feature_digests(rows) is None:
-        return
+    return bool(cells <= MOST_CELLS)
+
+
+def _feature_sheet(rows: Rows) -> Sheet:
     width = next(cell_blocks(take(rows, slice(1)))).shape[1]
     names = column_names(rows) or [f"feature {at}" for at in range(width)]
     parts = (_escaped(block) if block.dtype == object else block for block in cell_blocks(rows))
-    if labels is None:
-        yield Sheet(FEATURES, names, parts)
-    else:
-        yield Sheet(FEATURES, with_label(names), _labelled(labels, parts))
+    return Sheet(FEATURES, names, parts)
 
 
 def tree_sheets(
@@ -91,7 +102,7 @@ def described_sheets(model: Model, given: Any, labels: Any, options: ReadOptions
     return partial(tree_sheets, trees, dense, model.features, X, y, names)
 
 
-def _labelled(labels: Array, parts: Iterator[Array]) -> Iterator[Array]:
+def _labelled(labels: Array, parts: Iterable[Array]) -> Iterator[Array]:
     left = name_cells(*named(labels, "the label"))
     for block in parts:
         yield np.column_stack([left[: len(block)], block])

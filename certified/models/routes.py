@@ -23,7 +23,7 @@ from certified.models.adapters.rows import Rows, checked_labels, column_names
 from certified.models.adapters.sklearn_votes import FORESTS, sklearn_type
 from certified.models.adapters.vote import Vote, hold_out_only
 from certified.models.adapters.xgboost_models import early_stop
-from certified.models.feature_sheets import feature_sheets, tree_sheets
+from certified.models.feature_sheets import labelled_feature_sheets, tree_sheets
 from certified.models.gaussian import measure_gaussian
 from certified.models.hold_out import measure_hold_out
 from certified.models.labels import check_spellings, labels_of_outputs, match_labels
@@ -86,8 +86,9 @@ def measure_model(
     confirmed = classes is not None
 
     def with_features(measured: Measurement) -> Measurement:
-        votes = measured.sheets
-        return replace(measured, sheets=lambda: chain(votes(), feature_sheets(rows, labels)))
+        return replace(
+            measured, sheets=lambda: chain(measured.sheets(), labelled_feature_sheets(rows, labels))
+        )
 
     if study.seen_by == "nobody":
         return with_features(

@@ -126,7 +126,7 @@ def _proved(
         )
     return Studied(
         replace(contents, model=replace(contents.model, source=source), sample=sample),
-        lambda: chain(study_sheets(study, reader.again()), feature_sheets(rows)),
+        lambda: chain(study_sheets(study, reader.again()), feature_sheets(rows) if digests else ()),
     )
 
 

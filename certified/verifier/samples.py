@@ -97,8 +97,9 @@ def check_samples(certificate: Json, study: Study, claims: list[Claim]) -> None:
         sums = {label: sum(row) for label, row in rows_of.items() if min(row, default=0) > 0}
         fits = predicts and len(sums) == len(rows_of) and sums == evidence.get("labels")
         require(fits, "evidence.confusion does not fit the claims and evidence.labels")
-    for key, source in (("labels", evidence), ("ids", ["ids"] * has_id), ("features", evidence)):
-        fits = key in source or key not in evidence.get("fingerprints", {})
+    is_read = {"labels": "labels" in evidence, "ids": has_id, "features": "features" in evidence}
+    for key, read in is_read.items():
+        fits = read or key not in evidence.get("fingerprints", {})
         require(fits, f"evidence.fingerprints.{key} is of something that the study does not read")
     for claim in claims:
         check_claim_samples(claim, study, evidence)

@@ -50,12 +50,14 @@ def write_bundle(
         write(CERTIFICATE, text)
         if certificate.study.questions:
             write(STUDY, tomli_w.dumps(certificate.study.to_dict()))
+        labels = Counter[str]()
         with _warnings_held():
-            labels = _write_sheets(sheets(), draft)
-        if not labels:
+            # Version 1 does not store the labels' counts, and the page's baseline needs them.
+            is_study = certificate.study.questions
+            _write_sheets(sheets() if is_study else _counting(sheets(), labels), draft)
+        if not any(draft.glob("rows*.csv")):
             _warn_of_values(certificate)
-        elif not certificate.study.questions:
-            # Version 1 does not store them, and the page's baseline needs them.
+        elif labels:
             known = {name: labels[name] for name in certificate.sample.classes if labels[name]}
             certificate = replace(certificate, sample=replace(certificate.sample, labels=known))
         _copy([model] if model else [], draft / "model")
@@ -70,8 +72,8 @@ def write_bundle(
         write("report.html", render("page.html", certificate, verdict, CERTIFICATE, bundled=True))
         write("verify.py", verifier := single_file(read_certificate(text.encode())))
         write("README.txt", note(certificate, files_in(draft), verifier.count("\n")))
-        listed = (f"{bytes_digest(draft / name)}  {name}\n" for name in files_in(draft))
-        write(LISTING, "".join(listed))
+        lines = (f"{bytes_digest(draft / name)}  {name}\n" for name in files_in(draft))
+        write(LISTING, "".join(lines))
         return bytes_digest(draft / LISTING)
 
 
@@ -86,26 +88,33 @@ def _warnings_held() -> Iterator[None]:
         logger.removeFilter(refuse)
 
 
-def _write_sheets(sheets: Iterable[Sheet], folder: Path) -> Counter[str]:
-    """How many rows have each name in the first column, which holds any labels."""
-    written, labels = defaultdict[str, list[Path]](list), Counter[str]()
+def _counting(sheets: Iterable[Sheet], labels: Counter[str]) -> Iterator[Sheet]:
+    """The same sheets. As their rows are read, each one's label is added to `labels`."""
 
     def counted(blocks: Iterable[Array]) -> Iterator[Array]:
         for block in blocks:
-            labels.update(block[:, 0].tolist())
+            for cell, rows in Counter(block[:, 0].tolist()).items():
+                labels[unescaped(str(cell))] += rows
             yield block
 
+    for sheet in sheets:
+        yield sheet._replace(blocks=counted(sheet.blocks)) if sheet.kind == ROWS else sheet
+
+
+def _write_sheets(sheets: Iterable[Sheet], folder: Path) -> None:
+    written = defaultdict[str, list[Path]](list)
     for number, sheet in enumerate(sheets):
-        blocks, file = counted(sheet.blocks) if sheet.kind == ROWS else sheet.blocks, f"{number}"
-        if write_sheet(sheet._replace(blocks=blocks), folder / file):
-            written[sheet.kind].append(folder / file)
+        if write_sheet(sheet, file := folder / str(number)):
+            written[sheet.kind].append(file)
         else:
-            (folder / file).unlink()
+            file.unlink()
     for kind, files in written.items():
+        if len(files) == 1:
+            files[0].rename(folder / f"{kind}.csv")
+            continue
         # The order in which parts were given is not in the certificate.
-        for number, path in enumerate(sorted(files, key=bytes_digest), 1):
-            path.rename(folder / (f"{kind}-{number}.csv" if files[1:] else f"{kind}.csv"))
-    return Counter({unescaped(str(name)): rows for name, rows in labels.items()})
+        for number, file in enumerate(sorted(files, key=bytes_digest), 1):
+            file.rename(folder / f"{kind}-{number}.csv")
 
 
 def _refusal(cause: str, certificate: Contents, draft: Path) -> InputError:
