@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from certified.models import certify
     from certified.models.bundling import bundle
     from certified.models.estimator import CertifiedVoteClassifier as CertifiedVoteClassifier
+    from certified.models.workflows.carrying import carry_over
+    from certified.models.workflows.networks import certify_gaussian
     from certified.pipeline.api import certify_margins, certify_votes
     from certified.pipeline.certificate import Certificate
     from certified.pipeline.comparison.api import compare
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from certified.pipeline.shards.shard import Shard
     from certified.pipeline.studies.api import certify_study, summarize_study
     from certified.pipeline.studies.shards import StudyShard
+    from certified.pipeline.workflows.gibbs import certify_gibbs
     from certified.verifier import Verdict, verify
 
 _keep_importable()
@@ -54,7 +57,10 @@ _HOMES = {
     "StudyShard": "pipeline.studies.shards",
     "Verdict": "verifier",
     "bundle": "models.bundling",
+    "carry_over": "models.workflows.carrying",
     "certify": "models",
+    "certify_gaussian": "models.workflows.networks",
+    "certify_gibbs": "pipeline.workflows.gibbs",
     "certify_margins": "pipeline.api",
     "certify_shards": "pipeline.shards.api",
     "certify_study": "pipeline.studies.api",
@@ -91,7 +97,10 @@ __all__ = [
     "Verdict",
     "bounds",
     "bundle",
+    "carry_over",
     "certify",
+    "certify_gaussian",
+    "certify_gibbs",
     "certify_margins",
     "certify_shards",
     "certify_study",

@@ -11,7 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from certified.claims.questions.parts import Candidate, Question
-from certified.claims.study import OVERALL, TRUE_ERROR, Claim, Quantity, Study, Witness
+from certified.claims.study import TRUE_ERROR, Claim, Quantity, Study, Witness
+from certified.claims.workflows import Workflow
 from certified.core.exact.bound import Bound
 from certified.core.exact.numbers import MAX_MASS_EXPONENT, to_fraction
 from certified.core.exact.rounding import Side, exact_text
@@ -156,7 +157,8 @@ class Scope(NamedTuple):
 class Event:
     """One rule, applied for one claim at one share of δ: a line of the ledger.
 
-    Choosing the `witness`, or a study's candidate, divided δ by `options`, which left `delta`.
+    Choosing the `witness`, or a candidate, divided δ by `options`, which left `delta`. In a
+    workflow the sample was counted from the `columns` of a table of its own, which has `digest`.
     """
 
     claim: Claim
@@ -168,6 +170,8 @@ class Event:
     bound: Spelled
     scope: Scope | None = None
     sample: Statistic | None = None
+    columns: tuple[str, ...] = ()
+    digest: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -217,7 +221,7 @@ class Contents:
     """With probability at least 1 − δ, every claim holds with its number in `bounds`.
 
     Under a study's control all-goals, that is true only of each claim by itself. `chosen` is the
-    study's way to predict.
+    study's way to predict, or the place or name of the model that was picked from several.
     """
 
     study: Study
@@ -227,8 +231,9 @@ class Contents:
     events: tuple[Event, ...]
     bounds: Mapping[Claim, Spelled]
     _: KW_ONLY
-    chosen: Candidate | None = None
+    chosen: Candidate | int | None = None
     attachments: tuple[Attachment, ...] = ()
+    workflow: Workflow | None = None
 
     @property
     def claims(self) -> list[Finding]:
@@ -244,8 +249,17 @@ class Contents:
         return all(finding.met is not False for finding in self.claims)
 
     @property
+    def quantity(self) -> Quantity:
+        """What is bounded, unless this is a study of metrics."""
+        return self.workflow.quantity if self.workflow else TRUE_ERROR
+
+    @property
+    def overall(self) -> Claim:
+        return Claim(quantity=self.quantity)
+
+    @property
     def upper(self) -> Spelled:
-        return self.bounds[OVERALL]
+        return self.bounds[self.overall]
 
     @property
     def labels(self) -> list[str]:

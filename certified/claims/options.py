@@ -27,7 +27,7 @@ from certified.core.exact.numbers import Number, as_printed, shown, to_integer
 from certified.core.theorems.inputs import DEFAULT_DELTA, DELTA
 from certified.core.theorems.theorem import VOTE_ERROR
 from certified.errors import AssumptionError, InputError
-from certified.system.caller import option
+from certified.system.caller import is_command, option
 from certified.system.files import PathLike
 
 Arguments = ParamSpec("Arguments")
@@ -36,6 +36,7 @@ StudyLike = Study | PathLike | Mapping[str, Any]
 
 SEEN_BY = {
     "nobody": "neither the voters nor their weights used these rows, even for tuning or selection",
+    "selection": "they only chose a booster's number of rounds, or one of several fitted models",
     "weights": "the candidate voters were fixed beforehand; only their weights used these rows",
     "model": "the voters themselves were grown on these rows",
 }
@@ -53,9 +54,9 @@ class Option(NamedTuple):
 
 
 _WHO = (
-    "Required: who saw these rows. nobody: they were held out. weights: the voters were fixed "
-    "beforehand, and every candidate has a column. model: the voters were grown on them. A study "
-    "says this itself."
+    "Required: who saw these rows. nobody: they were held out. selection: they only stopped a "
+    "booster, or chose among models. weights: the voters were fixed beforehand, and every "
+    "candidate has a column. model: the voters were grown on them. A study says this itself."
 )
 _METHOD = (
     f"The theorem, if it applies: {', '.join(METHODS)}. Default: binomial for nobody, out-of-bag "
@@ -72,7 +73,7 @@ _Count = int | None
 
 
 class Declaration(TypedDict, total=False):
-    seen_by: Annotated[str | None, Option(_WHO, "nobody|weights|model")]
+    seen_by: Annotated[str | None, Option(_WHO, "nobody|selection|weights|model")]
 
 
 class Failing(TypedDict, total=False):
@@ -172,22 +173,17 @@ def asks_questions(options: Mapping[str, Any]) -> bool:
 
 def read_study(**options: Unpack[Everything]) -> Study:
     given: dict[str, Any] = {**_DEFAULTS, **options}
-    seen_by, fitting, delta = _read_seen_by(given["seen_by"]), given["fit_weights"], given["delta"]
+    seen_by, fitting = _read_seen_by(given["seen_by"]), given["fit_weights"]
     method = None if given["method"] is None else _read_method(given["method"])
     _check_fitting(fitting, given["rounds"], seen_by)
-    safe_delta, stated_delta = Fraction(DELTA.read(delta)), as_printed(delta, "delta")
-    if stated_delta > Fraction(MAX_DELTA):
-        raise InputError(
-            f"delta must be at most {MAX_DELTA} in a certificate, not {shown(delta)}; it is "
-            f"{DELTA.meaning}"
-        )
+    deltas = read_delta(given["delta"])
     counts: dict[str, Any] = {
         name: _count(given[name], name.replace("_", "-"))
         for name in ("max_draws", "draws", "rounds")
         if given[name] is not None
     }
     claims = bool(given["per_class"]), bool(given["interval"])
-    study = Study(seen_by, stated_delta, safe_delta, method, *claims, fit_weights=fitting, **counts)
+    study = Study(seen_by, *deltas, method, *claims, fit_weights=fitting, **counts)
     rule = rule_for(study)
     if fitting == "bound" and rule is not SHARP:
         raise InputError(
@@ -199,6 +195,31 @@ def read_study(**options: Unpack[Everything]) -> Study:
             f"{option('max_draws')}"
         )
     return study
+
+
+def read_delta(delta: Number) -> tuple[Fraction, Fraction]:
+    """As it is stated, and its smaller reading."""
+    safe, stated = Fraction(DELTA.read(delta)), as_printed(delta, "delta")
+    if stated > Fraction(MAX_DELTA):
+        raise InputError(
+            f"delta must be at most {MAX_DELTA} in a certificate, not {shown(delta)}; it is "
+            f"{DELTA.meaning}"
+        )
+    return stated, safe
+
+
+def read_workflow(options: Mapping[str, Any], asked: str, *seen_by: str) -> Study:
+    """For the workflow that the option `asked` names, which allows these declarations."""
+    given = {name: x for name, x in options.items() if x is not None and x is not False}
+    for name in sorted(given.keys() - {"seen_by", "delta"}):
+        raise InputError(
+            f"{asked} gives one upper bound, on all rows, and does not go with "
+            f"{option('claim' if name == 'claims' and is_command.get() else name)}"
+        )
+    if (declared := given.get("seen_by")) not in seen_by:
+        choices = " or ".join(option("seen_by", choice) for choice in seen_by)
+        raise InputError(f"{asked} needs {choices}" + f", not {shown(declared)}" * bool(declared))
+    return Study(str(declared), *read_delta(given.get("delta", DEFAULT_DELTA)))
 
 
 def read_questions(options: Mapping[str, Any]) -> Study:
@@ -234,11 +255,13 @@ def read_questions(options: Mapping[str, Any]) -> Study:
 
 
 def _read_seen_by(value: object) -> str:
+    if isinstance(value, str) and value == "selection":
+        raise InputError(
+            f"selection needs a fitted model, or {option('study')} with a list of [candidates]"
+        )
     if isinstance(value, str) and value in SEEN_BY:
         return value
-    if isinstance(value, str) and value == "selection":
-        raise InputError(f"selection needs {option('study')}, which lists the [candidates]")
-    choices = "".join(f"\n  {name:8} {meaning}" for name, meaning in SEEN_BY.items())
+    choices = "".join(f"\n  {name:9} {meaning}" for name, meaning in SEEN_BY.items())
     problem = "is required" if value is None else f"cannot be {shown(value)}"
     raise InputError(
         f"{option('seen_by')} {problem}: the theorem depends on who saw these rows, which only "

@@ -25,6 +25,7 @@ class Quantity:
 
 
 TRUE_ERROR = Quantity("true-error", "true error")
+GIBBS_RISK = Quantity("gibbs-risk", "Gibbs risk")
 
 
 @dataclass(frozen=True)

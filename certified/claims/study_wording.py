@@ -302,7 +302,7 @@ def findings(certificate: Contents) -> Iterator[tuple[Finding, str, list[str]]]:
         yield finding, f"{title(study, finding)}: {span(finding)}", lines
 
 
-def _pinned(certificate: Contents) -> Iterator[str]:
+def pinned(certificate: Contents) -> Iterator[str]:
     """The starts of digests, which are enough to see that two certificates share one."""
     for file in certificate.attachments:
         kind = "Model, not run" if file.is_model else "Attached"
@@ -322,5 +322,5 @@ def summary_text(certificate: Contents) -> str:
         indent = " " * (len(first) + 2)
         lines += [wrapped(sentence, first, indent), *(wrapped(r, indent, indent) for r in remarks)]
     lines += ["", *bullets(decisions(certificate), ""), f"Theorems: {certificate.rule}."]
-    lines += [f"Study: {study.digest}", *_pinned(certificate), "", "This assumes:"]
+    lines += [f"Study: {study.digest}", *pinned(certificate), "", "This assumes:"]
     return "\n".join([*lines, *bullets(assumptions(certificate))])

@@ -1,9 +1,10 @@
 """A study's certificate as the JSON that docs/study-format.md specifies.
 
-`schema-2.json` is generated from these types.
+`schema-2.json` is generated from these types, and from those of a workflow.
 """
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from fractions import Fraction
 from types import MappingProxyType
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
@@ -22,7 +23,7 @@ from certified.claims.questions.reading import normal_form
 from certified.claims.study import Claim, Study
 from certified.claims.version_1 import Json, present
 from certified.core.exact.rounding import Side
-from certified.core.statistics import Count, Losses, Ranks, Statistic
+from certified.core.statistics import CodedCount, Count, GibbsLoss, Losses, Ranks, Statistic
 from certified.errors import InputError
 
 
@@ -109,11 +110,11 @@ class Document(TypedDict):
 
 
 _NUMBERS = ("share", "options", "delta")
-_SAMPLES = {"hits": Count, "bins": Losses, "points": Ranks}
+_SAMPLES = {"bits": CodedCount, "hits": Count, "bins": Losses, "points": Ranks, "kl": GibbsLoss}
 
 
 def encode(contents: Contents) -> Json:
-    study, sample, source = contents.study, contents.sample, contents.model.source
+    study = contents.study
     places = {question: place for place, question in enumerate(study.questions)}
     return present(
         format="certified-certificate",
@@ -123,6 +124,15 @@ def encode(contents: Contents) -> Json:
         study=study.to_dict(),
         study_digest=study.digest,
         chosen=normal_form(contents.chosen) if study.candidates else None,
+        **encode_subject(contents),
+        ledger=[_line(event, places) for event in contents.events],
+    )
+
+
+def encode_subject(contents: Contents) -> Json:
+    """The model, the rows and the attachments."""
+    sample, source = contents.sample, contents.model.source
+    return present(
         model=source and normal_form(asdict(source) | {"new_weights": None}),
         evidence=present(
             rows=sample.rows,
@@ -139,20 +149,25 @@ def encode(contents: Contents) -> Json:
             for name, digest, is_model in contents.attachments
         ]
         or None,
-        ledger=[_line(event, places) for event in contents.events],
     )
 
 
 def _line(event: Event, places: dict[Any, int]) -> Json:
     question: Any = event.claim.quantity
-    scope, sample = cast(Scope, event.scope), vars(event.sample)
+    scope = cast(Scope, event.scope)
     return present(
         claim=places[question],
         metric=question.metric,
         **{"for": event.claim.side, **scope._asdict()},
+        **encode_event(event),
+    )
+
+
+def encode_event(event: Event) -> Json:
+    return present(
         theorem=event.rule,
         **{name: getattr(event, name) for name in _NUMBERS},
-        sample={"bins": list(map(list, sample["bins"]))} if "bins" in sample else dict(sample),
+        sample={key: [] if x == () else normal_form(x) for key, x in vars(event.sample).items()},
         bound=event.bound,
     )
 
@@ -160,7 +175,7 @@ def _line(event: Event, places: dict[Any, int]) -> Json:
 def decode(fields: Json) -> Contents:
     """Of a document that has the format's form. Its study and its lists must also fit together."""
     document = cast(Document, fields)
-    study, evidence = Study.load(document["study"]), document["evidence"]
+    study = Study.load(document["study"])
     try:
         events = tuple(_event(line, study) for line in document["ledger"])
         about = dict.fromkeys((event.claim.label, event.claim.quantity) for event in events)
@@ -175,6 +190,13 @@ def decode(fields: Json) -> Contents:
         chosen = ways[document["chosen"]] if study.candidates else next(iter(study.options))
     except (LookupError, ValueError, TypeError):
         raise InputError("the certificate's claims and ledger do not fit its study") from None
+    return replace(decode_subject(fields, study, events, bounds), chosen=chosen)
+
+
+def decode_subject(
+    document: Json, study: Study, events: tuple[Event, ...], bounds: dict[Claim, Spelled]
+) -> Contents:
+    evidence: Evidence = document["evidence"]
     labels = evidence.get("labels", {})
     return Contents(
         study,
@@ -194,7 +216,6 @@ def decode(fields: Json) -> Contents:
         ),
         events,
         MappingProxyType(bounds),
-        chosen=chosen,
         attachments=tuple(
             Attachment(file["name"], file["digest"], file.get("model", False))
             for file in document.get("attachments", ())
@@ -209,21 +230,19 @@ def _source(model: NamedModel) -> Source:
 
 def _event(line: Line, study: Study) -> Event:
     question, group = study.questions[line["claim"]], line.get("group")
-    return Event(
-        Claim(None if question.gap else group, line["for"], question),
-        line["theorem"],
-        Spelled(line["share"]),
-        Spelled(line["options"]),
-        Spelled(line["delta"]),
-        MappingProxyType({}),
-        Spelled(line["bound"]),
-        Scope(group, line.get("part"), line["side"]),
-        _sample(dict(line["sample"])),
-    )
+    event = decode_event(dict(line), Claim(None if question.gap else group, line["for"], question))
+    return replace(event, scope=Scope(group, line.get("part"), line["side"]))
+
+
+def decode_event(line: Json, claim: Claim) -> Event:
+    share, options, delta, bound = (Spelled(line[name]) for name in (*_NUMBERS, "bound"))
+    price, sample = (share, options, delta), _sample(line["sample"])
+    return Event(claim, line["theorem"], *price, MappingProxyType({}), bound, sample=sample)
 
 
 def _sample(fields: Json) -> Statistic:
-    (kind,) = (kind for key, kind in _SAMPLES.items() if key in fields)
-    return cast(
-        Statistic, kind(tuple(map(tuple, fields["bins"]))) if kind is Losses else kind(**fields)
-    )
+    kind: Any = next((kind for key, kind in _SAMPLES.items() if key in fields), Count)
+    if kind is Losses:
+        return Losses(tuple(map(tuple, fields["bins"])))
+    numbers = {key: Fraction(x) if isinstance(x, str) else x for key, x in fields.items()}
+    return cast(Statistic, kind(**numbers))

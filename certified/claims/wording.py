@@ -9,6 +9,7 @@ from itertools import groupby
 from certified.claims.contents import Contents
 from certified.claims.study import TRUE_ERROR, Claim, Witness
 from certified.core.exact.rounding import exact_text, to_percent, to_text
+from certified.system.caller import option, worded
 
 SYMBOLS = {"draws": "N", "threshold": "j", "margin": "θ"}
 
@@ -41,7 +42,7 @@ def is_single_model(certificate: Contents) -> bool:
 def claim_sentence(certificate: Contents) -> str:
     return (
         f"With probability at least {confidence(certificate.study.delta)}, the "
-        f"{TRUE_ERROR.words} of {subject(certificate)} is {span(certificate)}."
+        f"{certificate.quantity.words} of {subject(certificate)} is {span(certificate)}."
     )
 
 
@@ -63,11 +64,15 @@ def subject(certificate: Contents) -> str:
         return f"{members}this {printable(model.source.type)}"
     if model.reweighted:
         return "the reweighted vote"
+    if certificate.workflow:
+        return "this posterior" if model.voters else "this classifier"
     return "this classifier" if model.voters == 1 else "this vote"
 
 
 def span(certificate: Contents, label: str | None = None) -> str:
-    upper = percent(certificate.bounds[Claim(label)].exact)
+    upper = percent(
+        (certificate.upper if label is None else certificate.bounds[Claim(label)]).exact
+    )
     if (lower := certificate.bounds.get(Claim(label, "lower"))) is None:
         return f"at most {upper}"
     return f"between {to_percent(lower.exact, _DIGITS, 'lower')} and {upper}"
@@ -145,6 +150,29 @@ def advice(certificate: Contents) -> list[str]:
     return tips
 
 
+def twin_advice() -> str:
+    return (
+        "On its training rows, an estimator usually does best with a twin and new rows without "
+        f"labels: {worded(command='add --unlabelled FILE', python='give unlabelled=rows')}, with "
+        f"{option('seen_by', 'model')}."
+    )
+
+
+def tighter_route(certificate: Contents) -> str | None:
+    """For a fitted model whose rows were seen. Both are usually several times tighter."""
+    source, seen_by = certificate.model.source, certificate.study.seen_by
+    if not source or source.new_weights or certificate.workflow:
+        return None
+    if seen_by == "weights" and (
+        source.library in ("lightgbm", "xgboost") or "Boost" in source.type
+    ):
+        return (
+            "If these rows only chose the number of rounds, as in early stopping, "
+            f"{option('seen_by', 'selection')} is usually several times tighter."
+        )
+    return twin_advice() if seen_by == "model" else None
+
+
 def constant_sentence(labels: Mapping[str, int], error: Fraction) -> str | None:
     """A warning, if a constant prediction errs on no more of the sample than this bound."""
     rows, name = sum(labels.values()), max(labels, key=labels.__getitem__)
@@ -170,6 +198,8 @@ def summary_text(certificate: Contents) -> str:
         lines += bullets(tips)
     if warning := baseline(certificate):
         lines += [wrapped(f"Note that {warning}.")]
+    if route := tighter_route(certificate):
+        lines += [wrapped(route)]
     if certificate.labels:
         lines += ["At the same time, among the rows of each class:"]
         lines += bullets(
@@ -244,9 +274,14 @@ def _who_saw_the_rows(certificate: Contents) -> str:
     if model.kl:
         return (
             "The prior was fixed before these rows were seen, the posterior's divergence from it "
-            f"is at most {model.kl}, and the margins are that posterior's."
+            f"is at most {model.kl}, and the margins are that posterior's own, not sampled ones."
         )
-    if seen_by == "weights":
+    return who_saw_the_voters(certificate)
+
+
+def who_saw_the_voters(certificate: Contents) -> str:
+    model = certificate.model
+    if certificate.study.seen_by != "model":
         return (
             f"Only the weights saw these rows: the {model.voters:,} voters and their "
             f"{model.prior} prior were fixed beforehand, and they include every candidate, "

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -14,7 +14,7 @@ from certified.claims.study import Study
 from certified.claims.wording import baseline, reweighting_sentence, voters_sentence
 from certified.cli.bundle import announcement
 from certified.cli.declaring import argument, flag, json_flag, output_flag
-from certified.cli.flags import AllowPickle, Attach, Labels, Reading, Voting, with_groups
+from certified.cli.flags import AllowPickle, Attach, Labels, Reading, Routes, Voting, with_groups
 from certified.cli.sources import (
     is_foreign_model,
     measure,
@@ -25,6 +25,7 @@ from certified.cli.sources import (
 )
 from certified.data.readers.messages import note
 from certified.data.readers.writing import write_weights
+from certified.data.sheets import Sheets
 from certified.errors import InputError
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import bundled, issue
@@ -56,6 +57,7 @@ def command(
     paths: Annotated[list[Path], argument("FILE", _FILES)],
     options: Everything,
     voting: Voting,
+    routes: Routes,
     reading: Reading,
     labels: Labels = None,
     attach: Attach = None,
@@ -74,12 +76,15 @@ def command(
     name = paths[0].name.partition(".")[0].lstrip("-") or "table"
     output = output or Path(f"{name}-certificate.json")
     given = *paths, voting.weights, voting.prior, model, labels, options.get("study")
-    inputs = [Path(str(path)) for path in (*given, *(attach or ())) if path]
+    routed = routes.unlabelled, routes.compressed, routes.carry_over
+    inputs = [Path(str(path)) for path in (*given, *routed, *(attach or ())) if path]
     check_output(output, *inputs)
-    asked, fitted = study_for(paths, options, voting, bool(labels or attach)), None
-    study = asked or read_study(**options)
+    selects = options.get("seen_by") == "selection" and "study" not in options
+    is_workflow, fitted = selects or routes != Routes(), None
+    asked = None if is_workflow else study_for(paths, options, voting, bool(labels or attach))
+    study = None if is_workflow else asked or read_study(**options)
     # A model's members have no columns to name, so its new weights stay in the certificate.
-    if study.fit_weights and not model:
+    if study and study.fit_weights and not model:
         beside = Path(f"{name}-certificate") if is_stream(output) else output
         fitted = beside.with_name(f"{beside.stem}-weights.csv")
         check_output(fitted, output, *inputs)
@@ -97,19 +102,29 @@ def command(
             return measure_saved_model(paths, voting, reading, study, model, allow_pickle)
         return measure(paths, voting, reading, study)
 
-    if asked:
+    pinned = model if (asked or is_workflow) and is_foreign_model(model) else None
+    if pinned:
+        note(f"{model} is of no kind that is run here, so only its digest is recorded")
+    names, remarks, attach, sheets = None, list[str](), attach or [], cast(Sheets, tuple)
+    if study is None:
+        from certified.cli.workflows import measure_workflow
+        from certified.pipeline.workflows.proving import issue_workflow
+
+        run = None if pinned else model
+        flags = {**options, "labels": labels}
+        worked = measure_workflow(paths, flags, routes, voting, reading, run, allow_pickle)
+        certificate, sheets = issue_workflow(worked, attach, model=pinned), worked.sheets
+        attach = worked.attached(attach)
+    elif asked:
         from certified.pipeline.studies.api import attachments, issue_study
         from certified.pipeline.studies.proving import prove_study
 
-        pinned = model if is_foreign_model(model) else None
         if model and labels and not pinned:
             raise InputError("with --model, the labels must be in the file of features")
-        attached, names, remarks = attachments(attach, pinned), None, list[str]()
+        attached = attachments(attach, pinned)
         if model and not pinned:
             contents, sheets = study_saved_model(paths, voting, reading, study, model, allow_pickle)
         else:
-            if pinned:
-                note(f"{model} is of no kind that is run here, so only its digest is recorded")
             tallies, sheets = tallies_of(paths, labels, voting, reading, study, bool(bundle))
             contents = prove_study(study, tallies)
         certificate = issue_study(contents, attached)
@@ -126,7 +141,7 @@ def command(
 
             write_report(certificate, verify(certificate), report, output)
         if bundle:
-            held = (tuple, None, []) if no_rows else (sheets, model, attach or [])
+            held = (tuple, None, []) if no_rows else (sheets, model, attach)
             announced = announcement(bundle, bundled(certificate, bundle, *held))
     print(certificate.to_json() if as_json else f"{certificate}\n\n", end="", flush=True)
     prose = sys.stderr if as_json else sys.stdout

@@ -83,6 +83,32 @@ class Voting:
             raise InputError(f"--classes is not a list of names: {error}") from None
 
 
+_route = partial(flag, panel="A model that saw its rows")
+_UNLABELLED = (
+    "New rows without labels. A twin of the --model is fitted on part of FILE, and compared with "
+    "it on these."
+)
+_COMPRESSED = "The file from which a decoder, fixed beforehand, rebuilds the model."
+_CARRY_OVER = (
+    "An older model's certificate, to carry over. FILE has both models' predictions for rows that "
+    "neither saw, and needs no labels. δ includes the old one's, and by default is twice that."
+)
+_OLD = "With --carry-over: the column of the old model's predictions. Default: old."
+_GIBBS = "Bound the error of a voter that is drawn for each row, and not that of the vote."
+_LOSSES = "As --gibbs, but FILE has each voter's loss in [0, 1], and no labels."
+
+
+@dataclass(frozen=True)
+class Routes:
+    unlabelled: Annotated[Path | None, _route("FILE", _UNLABELLED)] = None
+    compressed: Annotated[Path | None, _route("FILE", _COMPRESSED)] = None
+    bits: Annotated[Text, _route("N", "In place of --compressed: its number of bits.")] = None
+    carry_over: Annotated[Path | None, _route("CERT", _CARRY_OVER)] = None
+    old: Annotated[Text, _route("COLUMN", _OLD)] = None
+    gibbs: Annotated[bool, _route("", _GIBBS, "--gibbs")] = False
+    losses: Annotated[bool, _route("", _LOSSES, "--losses")] = False
+
+
 Where = Annotated[
     list[str] | None,
     flag("INPUT=RANGE", "Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated."),

@@ -130,7 +130,7 @@ def _is_plain_study(study: str) -> bool:
 
 def _with_files(document: Json, given: Inspection, reading: ReadOptions) -> Verdict:
     runs_model = given.model and named_source(document)
-    if given.labels and (runs_model or not given.evidence or document["version"] == 1):
+    if given.labels and (runs_model or not given.evidence or "study" not in document):
         raise InputError(
             "--labels goes with the --evidence of a study, and not with a model to run"
         )
@@ -207,17 +207,21 @@ def _write_plain(certificate: "Contents", file: Path, reading: ReadOptions, copy
 
 
 def _with_rows(document: Json, given: Inspection, reading: ReadOptions, copies: _Copies) -> Verdict:
-    from certified.claims.study import Study
+    from certified.claims.formats import decode
     from certified.data.sheets import write_sheet
     from certified.pipeline.studies.sources import shards_among, sheets_of
+    from certified.pipeline.workflows.rereading import workflow_sheets
 
     if not (verdict := given.verify(document)).valid:
         return verdict
     if shards_among(given.evidence):
         raise InputError("--evidence needs each shard's own rows, and not its summary")
-    sheets = sheets_of(Study.load(document["study"]), given.evidence, given.labels, reading)
+    if (certificate := decode(document)).workflow:
+        sheets = workflow_sheets(certificate, given.evidence or (), None, reading)
+    else:
+        sheets = iter(sheets_of(certificate.study, given.evidence, given.labels, reading)())
     plain, label = list[Path](), "label"
-    for sheet in sheets():
+    for sheet in sheets:
         plain.append(copies.of(Path(sheet.origin)))
         write_sheet(sheet, plain[-1])
         label = sheet.header[0]

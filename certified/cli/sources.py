@@ -41,11 +41,14 @@ def measure(paths: Sequence[Path], voting: Voting, reading: Reading, study: Stud
 def table_vote(path: Path, voting: Voting, reading: Reading) -> TableVote:
     options, classes = reading.options(real=bool(voting.range)), voting.class_names()
     table = read_table(path, options)
-    weights, prior = (
-        file and read_vector(file, what, table.names, options)
-        for what, file in (("weights", voting.weights), ("prior", voting.prior))
-    )
+    weights, prior = vectors_of(voting, table.names, options)
     return TableVote(table, weights, prior, classes, voting.range, voting.slack)
+
+
+def vectors_of(voting: Voting, names: Sequence[str] | None, options: ReadOptions) -> list[Any]:
+    """The weights and the prior, or None for each that is not given."""
+    files = {"weights": voting.weights, "prior": voting.prior}
+    return [file and read_vector(file, what, names, options) for what, file in files.items()]
 
 
 def measure_saved_model(
@@ -58,12 +61,12 @@ def measure_saved_model(
         raise InputError(f"{flag} cannot be used with --model, as the model itself fixes it")
     options = reading.options()
     weights = voting.weights and read_vector(voting.weights, "weights", None, options)
-    loaded, file = _loaded(paths, model, pickle)
+    loaded, file = loaded_model(paths, model, pickle)
     rows, labels = read_rows(loaded, paths[0], options)
     return measure_model(loaded.model, rows, labels, study, voting.class_names(), weights, file)
 
 
-def _loaded(paths: Sequence[Path], model: Path, pickle: bool) -> tuple[Any, str]:
+def loaded_model(paths: Sequence[Path], model: Path, pickle: bool) -> tuple[Any, str]:
     """The fitted model, and the digest of its file."""
     from certified.models.adapters.fitted import fitted
     from certified.models.adapters.saved import load_model, read_bytes
@@ -110,7 +113,7 @@ def study_saved_model(
 ) -> tuple[Contents, Sheets]:
     from certified.models.studies import study_of_saved_model
 
-    loaded, file = _loaded(paths, model, pickle)
+    loaded, file = loaded_model(paths, model, pickle)
     options, classes = reading.options(), voting.class_names()
     return study_of_saved_model(loaded, paths[0], options, study, classes, file)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from certified.claims.contents import Contents
 from certified.claims.formats import decode, encode
 from certified.claims.version_1 import Json
+from certified.claims.workflows import Selection
 from certified.data.readers.options import ReadOptions
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.adapters.fingerprint import fingerprint
@@ -15,6 +16,8 @@ from certified.models.features import read_rows
 from certified.models.routes import measure_again
 from certified.models.source import compare_source
 from certified.models.studies import study_of_saved_model
+from certified.models.workflows.routes import work_again
+from certified.models.workflows.stopping import stop_of
 from certified.verifier import Verdict, links
 from certified.verifier.verdict import claim_sentence, unchecked
 
@@ -52,6 +55,11 @@ def with_loaded_model(
     verdict = replace(of_bytes, depth="arithmetic" if data is None else "evidence")
     if found.difference:
         return replace(verdict, status="invalid", reason=f"{model} {found.difference.rstrip('.')}.")
+    rounds = certificate.workflow.rounds if isinstance(certificate.workflow, Selection) else None
+    if rounds and rounds != getattr(stop_of(found.model.model), "rounds", None):
+        return replace(
+            verdict, status="invalid", reason=f"{model} does not have {rounds:,} rounds."
+        )
     checked, reason = [*verdict.checked], links.FROM_SUMMARY
     if links.CONTENT in shown:
         checked.append(f"The saved model has the stated type, classes and content digest. {_BY_US}")
@@ -78,6 +86,11 @@ def _difference_on(
     if certificate.study.questions:
         return _difference_in_study(data, reading, model, certificate)
     rows, labels = read_rows(model, data, reading)
+    if certificate.workflow:
+        worked, event = work_again(certificate, model.model, rows, labels), certificate.events[0]
+        same = (worked.steps[0].digest, worked.steps[0].sample) == (event.digest, event.sample)
+        same &= worked.sample.features == certificate.sample.features
+        return None if same else f"on {data} the model gives other features, labels or counts"
     stated, study = certificate.model, certificate.study
     try:
         again = measure_again(model.model, rows, labels, certificate)

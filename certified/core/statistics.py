@@ -119,8 +119,24 @@ class Ranks:
         return replace(self, points=2 * self.positives * self.negatives - self.points)
 
 
-# The sample of a mean in [0, 1]. Its mirror is that of 1 less each value.
-Statistic = Count | Losses | Ranks
+@dataclass(frozen=True)
+class CodedCount(Count):
+    """The errors of a model that it takes `bits` to name."""
+
+    bits: int = 0
+
+
+@dataclass(frozen=True)
+class GibbsLoss:
+    """At least a drawn predictor's `mean` loss on the rows, and its posterior's divergence."""
+
+    rows: int
+    mean: Fraction
+    kl: Fraction
+
+
+# The sample of a mean in [0, 1]. Its mirror, for a lower bound, is that of 1 less each value.
+Statistic = Count | Losses | Ranks | GibbsLoss
 
 
 def added(histograms: Iterable[Histogram]) -> Histogram:

@@ -1,9 +1,10 @@
 """`gaussian_kl`: the KL of a stochastic neural network's posterior."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from certified.core.exact.bound import DEFAULT_DIGITS, Bound, bound_of
 from certified.core.exact.effort import of_logarithms
@@ -31,16 +32,25 @@ def gaussian_kl(
         listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
         raise InputError(f"the arrays must have one shape, not {listed}")
     columns = [array.ravel() for array in np.broadcast_arrays(*arrays.values())]
-    # Equal coordinates add exactly 0, which no ball could show.
-    differ = np.flatnonzero((columns[0] != columns[2]) | (columns[1] != columns[3]))
+    effort = of_logarithms(len(_differing(*columns)))
+    return bound_of(divergence_of(*columns), digits, ceiling=None, effort=effort)
+
+
+def divergence_of(*columns: Array) -> Callable[[], arb]:
+    """Of flat arrays: the mean, the standard deviation, and those of the prior."""
+    differ = _differing(*columns)
 
     def coordinates() -> Iterator[Coordinate]:
         for start in range(0, len(differ), _BLOCK):
             block = differ[start : start + _BLOCK]
             yield from zip(*(column[block].tolist() for column in columns), strict=True)
 
-    effort = of_logarithms(len(differ))
-    return bound_of(lambda: gaussian_divergence(coordinates()), digits, ceiling=None, effort=effort)
+    return lambda: gaussian_divergence(coordinates())
+
+
+def _differing(mean: Array, std: Array, prior_mean: Array, prior_std: Array) -> Array:
+    """Equal coordinates add exactly 0, which no ball could show."""
+    return np.flatnonzero((mean != prior_mean) | (std != prior_std))
 
 
 def _read(values: object, name: str) -> Array:

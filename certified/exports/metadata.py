@@ -17,7 +17,7 @@ from certified.claims.formats import decode
 from certified.claims.questions.metrics import metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
 from certified.claims.shares import rule_of
-from certified.claims.study import TRUE_ERROR, Claim
+from certified.claims.study import Claim
 from certified.claims.version_1 import Json
 from certified.core.exact.rounding import Side, exact_text, to_float, to_percent
 from certified.data.readers.source import read_errors
@@ -125,7 +125,7 @@ def _metric(certificate: Contents, claim: Claim, digest: str) -> Json:
     relation = "at most" if claim.side == "upper" else "at least"
     return {
         "type": f"{claim.quantity.name.replace('-', '_')}_{claim.side}_bound",
-        "name": f"{TRUE_ERROR.words.capitalize()} of {scope}: {relation} "
+        "name": f"{certificate.quantity.words.capitalize()} of {scope}: {relation} "
         f"{to_percent(bound, 4, claim.side)}, with probability at least "
         f"{wording.confidence(study.delta)}",
         **({"config": label} if label else {}),

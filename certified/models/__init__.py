@@ -15,9 +15,11 @@ from certified.errors import InputError
 from certified.models.prediction import predict_certified
 from certified.models.routes import measure_model
 from certified.models.studies import is_function, study_of_model
+from certified.models.workflows.routes import Route
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import bundled, issue
 from certified.pipeline.studies.api import Files, attachments, issue_study, paths_of
+from certified.pipeline.workflows.proving import issue_workflow
 from certified.system.files import PathLike
 
 __all__ = ["certify", "predict"]
@@ -33,6 +35,9 @@ def certify(
     classes: Iterable[object] | None = None,
     weights: Any = None,
     data: Any = None,
+    unlabelled: Any = None,
+    compressed: PathLike | None = None,
+    bits: int | None = None,
     attach: Files = None,
     bundle: PathLike | None = None,
     **options: Unpack[Everything],
@@ -41,10 +46,15 @@ def certify(
 
     The theorem depends on `seen_by`:
         "nobody": the rows were held out from all training and tuning. Any model; the tightest.
-        "weights": the members of an ensemble were grown on other rows, but their weights, or the
-        round to stop at, were chosen on these.
-        "model": these are the training rows of a tree, boosted trees, a bagged forest or a
-        two-class linear model.
+        "selection": they only stopped a booster early, or chose among several models. Then `model`
+        is a list or dict of them all, and the certificate's `chosen` says which is certified.
+        "weights": the members of an ensemble were grown on other rows, but their weights were
+        chosen on these.
+        "model": these are the training rows. By itself that is for a tree, boosted trees, a bagged
+        forest or a two-class linear model. The next two are for any model.
+    unlabelled: new rows without labels. A twin of the model is fitted on part of X, and compared
+        with it on these. That is usually much the tightest for the training rows.
+    compressed, bits: a file, or a number of bits, from which a fixed decoder rebuilds the model.
     classes: the label that each of the model's classes stands for, if `y` names them otherwise.
         The claim states the mapping, and a name that the model has cannot move to another class.
     weights, fit_weights: give or fit new weights for the members. The certificate is then about
@@ -57,6 +67,9 @@ def certify(
     data: a frame or a dict with the study's other columns, such as a unit, if X lacks them.
     attach: files whose digests the certificate should hold.
     """
+    route = Route(unlabelled, compressed, bits)
+    if study := route.study({**options, "weights": weights, "data": data}):
+        return issue_workflow(route.measure(model, X, y, study, classes), paths_of(attach), bundle)
     if not (asks_questions(options) or is_function(model) or data is not None or attach):
         study = read_study(**options)
         return issue(measure_model(model, X, y, study, classes, weights), study, bundle)

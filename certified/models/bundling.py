@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +27,12 @@ from certified.models.features import read_rows
 from certified.models.routes import measure_again
 from certified.models.source import compare_source
 from certified.models.studies import study_of_model, study_of_saved_model
+from certified.models.workflows.routes import work_again
 from certified.pipeline.certificate import Certificate
 from certified.pipeline.issuing import bundled
 from certified.pipeline.studies.api import Files, paths_of
 from certified.pipeline.studies.sources import shards_among, sheets_of
+from certified.pipeline.workflows.rereading import workflow_sheets
 from certified.system.caller import option
 from certified.system.files import PathLike
 from certified.verifier import verify
@@ -91,6 +94,9 @@ def bundle_again(
     if evidence is not None and certificate.model.source and model is not None:
         loaded = load_model(read_bytes(file), file, allow_pickle) if file else model
         sheets = _of_model(certificate, loaded, evidence, labels, data, options)
+    elif evidence is not None and certificate.workflow:
+        tables = _paths(evidence) or (evidence if _are_frames(evidence) else [evidence])
+        sheets = partial(workflow_sheets, certificate, tables, labels, options)
     elif evidence is not None and certificate.study.questions:
         sheets = _of_study(certificate, evidence, labels, options)
     elif evidence is not None:
@@ -103,6 +109,10 @@ def _paths(given: Any) -> list[Path]:
     first = given[0] if isinstance(given, list | tuple) and given else None
     is_list = isinstance(first, os.PathLike) or (isinstance(first, str) and os.path.isfile(first))  # noqa: PTH113
     return paths_of(given) if is_list or isinstance(given, str | os.PathLike) else []
+
+
+def _are_frames(given: Any) -> bool:
+    return isinstance(given, list | tuple) and all(hasattr(part, "columns") for part in given)
 
 
 def _of_model(
@@ -119,6 +129,8 @@ def _of_model(
     classes = source and source.classes
     if not study.questions:
         X, y = read_rows(fitted(model), files[0], options) if files else (X, y)
+        if certificate.workflow:
+            return work_again(certificate, model, X, y).sheets
         return measure_again(model, X, y, certificate).sheets
     if files:
         return study_of_saved_model(fitted(model), files[0], options, study, classes, None).sheets

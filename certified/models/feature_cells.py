@@ -19,6 +19,8 @@ _CELLS = 256
 # No number has these bytes, as every NaN is written alike.
 _TEXT = b"\xff" * 8
 _GAPS = ("NoneType", "NAType", "NaTType")
+# What reading the cells raises for other objects.
+UNDIGESTIBLE = (TypeError, ValueError, AttributeError, RecursionError, OverflowError)
 
 
 class FeatureDigests(NamedTuple):
@@ -34,7 +36,7 @@ def feature_digests(rows: Rows) -> FeatureDigests | None:
             digests = row_digests(map(_mixed_bytes if cells.dtype == object else bytes, cells))
             ordered.update(digests)
             total += sum_of(digests)
-    except (TypeError, ValueError, AttributeError, RecursionError, OverflowError):
+    except UNDIGESTIBLE:
         return None
     return FeatureDigests(ordered.hexdigest(), as_digest(total))
 

@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from certified.core.exact.numbers import shown
+from certified.data.columns.cells import cell_name
+from certified.data.columns.files import file_rows
 from certified.data.evidence.cells import index_cells
 from certified.data.evidence.classes import class_name
 from certified.data.evidence.dependence import warn_of_counted, warn_of_dependence
-from certified.data.evidence.ids import IdCounter, holds_ids, is_id_name
+from certified.data.evidence.ids import IdCounter, holds_ids, is_id_name, is_index_name
 from certified.data.evidence.spellings import Spellings
 from certified.data.evidence.table import Array
 from certified.data.readers.frames import Frame, read_frame
 from certified.data.readers.messages import listed, note
+from certified.data.readers.names import find_name
 from certified.data.readers.numbers import looks_numeric
 from certified.data.readers.options import ReadOptions
+from certified.data.readers.tables import table_source
 from certified.errors import InputError
 from certified.models.adapters.categories import as_categories, stored_categories
 from certified.models.adapters.fitted import Fitted, names_as_kept, some, with_listed_columns
@@ -32,6 +37,27 @@ _MOST_LISTED = 50
 def read_rows(model: Fitted, file: Path, options: ReadOptions) -> tuple[Rows, Array]:
     frame = read_frame(file, options)
     return rows_of(model, frame), labels_of(model, frame, str(file))
+
+
+def read_unlabelled(model: Fitted, file: Path, options: ReadOptions) -> Rows:
+    """The readers find the rows by a column with no gaps, which is the label where there is one."""
+    source = table_source(file)
+    if source.format != "npz":
+        table = file_rows(source, [], options)
+        # The flags may name columns that only the labelled file has.
+        ignore, keep = (
+            tuple(filter(table.has, names))
+            for names in ((*options.ignore, options.label), options.keep)
+        )
+        spare = {at for name in ignore for at in find_name(name, table.header)}
+        names = [n for at, n in enumerate(table.header) if at not in spare and not is_index_name(n)]
+        full = (
+            name for name, cells in table.sample(names, _SAMPLE_ROWS) if all(map(cell_name, cells))
+        )
+        if (anchor := next(full, None)) is None:
+            raise InputError(f"{file} needs a column in which no cell is empty")
+        options = replace(options, label=anchor, ignore=ignore, keep=keep)
+    return rows_of(model, read_frame(source, options, labelled=False))
 
 
 def rows_of(model: Fitted, frame: Frame, warns: bool = True) -> Rows:

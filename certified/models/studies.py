@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from certified.claims.contents import Contents, Source
+from certified.claims.contents import Contents, Sample, Source
 from certified.claims.questions.parts import DEFAULT_POSITIVE
 from certified.claims.study import Study
 from certified.data.columns.cells import cell_name
@@ -108,29 +109,35 @@ def _without_others(rows: Rows, model: Fitted | None, study: Study) -> Rows:
 def _proved(
     model: Any, rows: Rows, named: NamedRows, study: Study, classes: Any, file: str | None
 ) -> Studied:
-    outputs, source = _outputs(model, rows, study, classes, file)
+    outputs, source = run_model(model, rows, study, classes, file)
     getters = [(key, output.values.view) for key, output in outputs.items()]
     readings = {key: output.reading for key, output in outputs.items() if output.reading}
     own = replace(
         column_rows("the model", getters), readings=readings, is_array=True, is_model=True
     )
     contents = prove_study(study, measure(study, reader := Reader(study, [own], [named])))
-    sample = contents.sample
-    if digests := feature_digests(rows):
-        fingerprints = {**sample.fingerprints, "features": digests.unordered}
-        sample = replace(sample, features=digests.ordered, fingerprints=fingerprints)
-    elif not study.columns.id:
+    sample, features = with_features(contents.sample, rows)
+    if not (sample.features or study.columns.id):
         logging.getLogger("certified").warning(
             "X holds objects that have no digest, so nothing in the certificate identifies the "
             "rows. Give a column of ids in data, and name it with id"
         )
     return Studied(
         replace(contents, model=replace(contents.model, source=source), sample=sample),
-        lambda: chain(study_sheets(study, reader.again()), feature_sheets(rows) if digests else ()),
+        lambda: chain(study_sheets(study, reader.again()), features()),
     )
 
 
-def _outputs(
+def with_features(sample: Sample, rows: Rows) -> tuple[Sample, Sheets]:
+    """With the digests of what a model was given, if that has any, and its plain copy."""
+    if not (digests := feature_digests(rows)):
+        return sample, tuple
+    fingerprints = {**sample.fingerprints, "features": digests.unordered}
+    pinned = replace(sample, features=digests.ordered, fingerprints=fingerprints)
+    return pinned, partial(feature_sheets, rows)
+
+
+def run_model(
     model: Any, rows: Rows, study: Study, classes: Any, file: str | None
 ) -> tuple[dict[str, Output], Source]:
     needs, positive = outputs_of(study), study.columns.positive or DEFAULT_POSITIVE

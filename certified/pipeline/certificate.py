@@ -8,7 +8,8 @@ from typing import Any
 
 from certified.claims import formats, version_1, wording
 from certified.claims.contents import Contents
-from certified.claims.study import OVERALL, Claim
+from certified.claims.study import Claim
+from certified.claims.workflows import CarryOver
 from certified.core.exact.bound import Bound
 from certified.core.exact.rounding import to_decimal
 from certified.errors import InputError
@@ -84,8 +85,8 @@ class Certificate(Contents):
 
     @property
     def bound(self) -> Bound:
-        """The true error is at most this."""
-        return self._bound(OVERALL)
+        """The true error is at most this or, for a drawn predictor, its Gibbs risk."""
+        return self._bound(self.overall)
 
     @property
     def lower_bound(self) -> Bound | None:
@@ -99,7 +100,11 @@ class Certificate(Contents):
 
     @property
     def sample_error(self) -> Fraction | None:
-        """The error on the rows. It is None out of bag."""
+        """The error or Gibbs loss on the rows. It is None where, as out of bag, none is counted."""
+        if self.workflow:
+            *others, last = self.events
+            is_counted = not others and not isinstance(self.workflow, CarryOver)
+            return last.sample.mean if is_counted and last.sample else None
         errors = self.sample.errors
         return None if errors is None else Fraction(errors, self.sample.rows)
 
@@ -133,11 +138,13 @@ class Certificate(Contents):
         vars(self).update(vars(contents), _json=state["_json"], _state=state)
 
     def __str__(self) -> str:
-        if not self.study.questions:
+        if not (self.study.questions or self.workflow):
             return wording.summary_text(self)
-        from certified.claims import study_wording
+        from certified.claims import study_wording, workflow_wording
 
-        return study_wording.summary_text(self)
+        return (workflow_wording.summary_text if self.workflow else study_wording.summary_text)(
+            self
+        )
 
     def __repr__(self) -> str:
         if self.study.questions:

@@ -52,23 +52,20 @@ class Measurement:
         return replace(self.sample, groups=(self.sample.overall,))
 
     def stated_model(self, study: Study) -> Model:
-        vote, model = (
-            self.posterior,
-            Model(Spelled.of(self.slack), bool(study.fit_weights), self.source),
-        )
+        vote = self.posterior
         if isinstance(vote, DeclaredPosterior):
-            return replace(model, kl=Spelled.of(vote.kl))
-        listed = zip(vote.weights.support, vote.weights.integers, vote.masses, strict=True)
-        return replace(
-            model,
-            voters=vote.weights.voters,
-            prior=vote.prior.kind,
-            range=None if self.range is None else Spelled.of(self.range),
-            features=self.features,
-            support=tuple(
-                Voter(
-                    at, Spelled.of(weight), Spelled.of(mass), self.trees[at] if self.trees else None
-                )
-                for at, weight, mass in listed
-            ),
-        )
+            model = Model(Spelled("0"), kl=Spelled.of(vote.kl))
+        else:
+            limit = None if self.range is None else Spelled.of(self.range)
+            model = replace(listed_model(vote, self.trees), range=limit, features=self.features)
+        slack, reweighted = Spelled.of(self.slack), bool(study.fit_weights)
+        return replace(model, slack=slack, reweighted=reweighted, source=self.source)
+
+
+def listed_model(vote: Posterior, trees: Sequence[Tree] | None = None) -> Model:
+    listed = zip(vote.weights.support, vote.weights.integers, vote.masses, strict=True)
+    support = tuple(
+        Voter(at, Spelled.of(weight), Spelled.of(mass), trees[at] if trees else None)
+        for at, weight, mass in listed
+    )
+    return Model(Spelled("0"), voters=vote.weights.voters, prior=vote.prior.kind, support=support)

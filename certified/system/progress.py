@@ -1,9 +1,11 @@
-"""A progress bar for long work, shown only by the command and only on a terminal."""
+"""Signs of life during long work, on a terminal. A bar is shown only by the command."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from certified.system.caller import is_command
 
@@ -31,3 +33,21 @@ def track(description: str, total: int | None = None) -> Iterator[Callable[[int]
                 shown.enter_context(bar)
 
         yield advance
+
+
+@contextmanager
+def waiting(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Like `track`, for work in the user's own code, so a program or a notebook shows it too."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    logging.getLogger("certified").info(description)
+    console, columns = Console(stderr=True), (description, BarColumn(), TimeElapsedColumn())
+    if console.is_jupyter:
+        # A live display there needs ipywidgets.
+        print(f"{description}…", file=sys.stderr)
+    if not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    with Progress(*columns, console=console, transient=True) as bar:
+        yield partial(bar.advance, bar.add_task(description, total=total))

@@ -44,6 +44,13 @@ def require_fields(holder: Json, place: str, **wanted: bool) -> None:
         require((name in holder) == needed, f"{place} must {'' if needed else 'not '}have {name}")
 
 
+def kind_of(certificate: Json) -> str:
+    """Version 1 is about votes. In version 2, a workflow is for a model that saw its rows."""
+    if certificate["version"] == 1:
+        return "votes"
+    return "workflow" if "workflow" in certificate else "study"
+
+
 def rises(values: Sequence[Any]) -> bool:
     return list(values) == sorted(set(values))
 

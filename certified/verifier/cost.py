@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from .basics import Json, TooCostly
+from .basics import Json, TooCostly, kind_of
 from .rules import RULES
 
 MAX_STEPS = 10**8  # a step is about a microsecond
@@ -36,6 +36,17 @@ def study_steps(certificate: Json) -> Iterator[int]:
         yield len(numbers) * (20 + common_digits(numbers) ** 2 // 5000)
     yield len(loose) * (20 + longest**2 // 5000)
     shared = longest + common_digits(shares) + common_digits([line["bound"] for line in ledger])
+    yield from ledger_steps(ledger, shared)
+
+
+def workflow_steps(certificate: Json) -> Iterator[int]:
+    for voter in certificate.get("posterior", {}).get("support", []):
+        yield 120 + digits(voter["weight"]) ** 2 // 10_000
+    yield from ledger_steps(certificate["ledger"], digits(certificate["delta"]))
+    yield from steps(certificate["base"]) if "base" in certificate else ()
+
+
+def ledger_steps(ledger: list[Json], shared: int) -> Iterator[int]:
     for line in ledger:
         sample, length = line["sample"], sum(digits(line[k]) for k in ("share", "options", "delta"))
         yield 800 + (shared + length) ** 2 // 2000
@@ -47,7 +58,8 @@ def study_steps(certificate: Json) -> Iterator[int]:
 
 
 def steps(certificate: Json) -> Iterator[int]:
-    return vote_steps(certificate) if certificate["version"] == 1 else study_steps(certificate)
+    ways = {"votes": vote_steps, "study": study_steps, "workflow": workflow_steps}
+    return ways[kind_of(certificate)](certificate)
 
 
 def require_affordable(certificate: Json) -> None:

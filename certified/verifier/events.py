@@ -7,11 +7,11 @@ from itertools import product
 
 from .basics import Json, Undecided, require, require_fields
 from .gaffke import gaffke_holds
-from .intervals import enclose, ln
+from .intervals import Interval, enclose, ln, power
 from .metrics import combined
 from .samples import GRID, sample_sizes, sample_sum
 from .study import SIDES, Claim, Study
-from .tails import cdf, kl_beyond
+from .tails import cdf, kl_beyond, xi
 
 EPSILON = Fraction(5, 10**10)  # pays for rounding the values to whole steps
 Bounds = dict[str | None, Fraction]  # by group
@@ -50,8 +50,11 @@ def check_shares(stated: Json, study: Study, claims: list[Claim]) -> None:
 def bound_holds(line: Json) -> bool:
     """Whether the event's theorem gives its bound. Raises Undecided if that is too close."""
     sample, bound, delta = line["sample"], Fraction(line["bound"]), Fraction(line["delta"])
+    if line["theorem"] == "exact-moment":  # only for: exact-moment
+        budget = (ln(xi(sample["rows"]) / delta) + Fraction(sample["kl"])) / sample["rows"]
+        return bound == 1 or is_nonnegative(kl_beyond(Fraction(sample["mean"]), bound) - budget)
     (reached, most), bins = sample_sum(sample), sample.get("bins", [])
-    if line["side"] == "lower":
+    if line.get("side") == "lower":
         bound, reached, bins = 1 - bound, most - reached, [(GRID - k, n) for k, n in bins[::-1]]
     if bound == 1 or most == 0:
         return bound == 1
@@ -61,9 +64,15 @@ def bound_holds(line: Json) -> bool:
         return gaffke_holds([(k, n) for k, n in bins], GRID, bound, delta)
     if line["theorem"] == "binomial":
         surplus = enclose(delta) - cdf(reached, most, bound)
+    if line["theorem"] == "occam-binomial":  # only for: occam-binomial
+        surplus = power(Fraction(1, 2), sample["bits"]) * delta - cdf(reached, most, bound)
     if line["theorem"] in ("chernoff", "u-statistic"):  # only for: chernoff, auc
         budget = ln(1 / delta) / min(sample_sizes(sample))
         surplus = kl_beyond(Fraction(reached, most), bound) - budget
+    return is_nonnegative(surplus)
+
+
+def is_nonnegative(surplus: Interval) -> bool:
     if surplus.low < 0 <= surplus.high:
         raise Undecided("it is too close to the theorem's value")
     return surplus.low >= 0

@@ -11,7 +11,7 @@ from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
-from .basics import MAX_NUMBER_LENGTH, Json, Unreadable, matches
+from .basics import MAX_NUMBER_LENGTH, Json, Unreadable, kind_of, matches
 from .metrics import METRICS
 from .rules import ORDERS, RULES
 from .scope import OutOfScope, needs_of, require_scope
@@ -22,6 +22,7 @@ MAX_NESTING = 16
 MAX_ROWS = 10**12
 MAX_CLASSES = 2**16
 MAX_CLAIMS = 1000
+MAX_BASES = 8
 HOLDERS = {"predicate": "an in-toto Statement", "certificate": "a saved classifier"}
 
 EXACT = r"-?(0|[1-9][0-9]*)(/[1-9][0-9]*|(\.[0-9]+)?(e[+-]?[0-9]{1,%d})?)"
@@ -106,8 +107,44 @@ def certificate_shape() -> Json:
     }
 
 
+def version_2_shape(**evidence: Any) -> Json:
+    """What a study and a workflow share."""
+    evidence |= {"rows": INTEGER, "labels?": Keyed(INTEGER), "digests": [DIGEST]}
+    evidence |= {"features?": DIGEST, "readings?": [TEXT]}
+    head = {"format": TEXT, "version": INTEGER, "met": BOOLEAN, "model?": SOURCE}
+    attached = {"name": TEXT, "digest": DIGEST, "model?": BOOLEAN}
+    return head | {"evidence": evidence, "attachments?": [attached]}
+
+
+def workflow_shape(stated: Any) -> Json:
+    """Without any `base`. The fields of the `stated` workflow depend on its route."""
+    sampling = dict.fromkeys(["weights", "draws", "batch", "attempts", "priors", "chosen"], INTEGER)
+    prior = {"prior_rows": INTEGER, "prior_digest": DIGEST, "prior_ranges?": [BIN]}
+    routes: Json = {
+        "selection": {"models": INTEGER, "chosen": INTEGER, "name?": TEXT, "rounds?": INTEGER},
+        "compression": {"bits": INTEGER, "file?": DIGEST},
+        "twin": {"fitted_rows": INTEGER, "twin?": DIGEST, "labelled?": DIGEST},
+        "carry-over": {"base_delta": NUMBER, "base_upper": NUMBER},
+        "gibbs": {"loss": {"error", "given"}},
+        "gaussian": {**sampling, **prior, "method": {"gaffke", "chernoff"}},
+    }
+    route = shaped(isinstance(stated, dict) and stated.get("route"), {*routes}, "workflow.route")
+    sample: Json = dict.fromkeys(["rows?", "hits?", "bits?"], INTEGER)
+    sample |= {"bins?": [BIN], "mean?": NUMBER, "kl?": NUMBER}
+    line: Json = {"theorem": {"binomial", "occam-binomial", "gaffke", "chernoff", "exact-moment"}}
+    line |= {"share": NUMBER, "options": NUMBER, "delta": NUMBER, "bound": NUMBER}
+    voter = {"voter": INTEGER, "weight": NUMBER, "mass": MASS}
+    return version_2_shape(**{"fingerprints?": {"features": DIGEST}}) | {
+        "claims": [{"name": TEXT, "upper": NUMBER}],
+        "delta": NUMBER,
+        "seen_by": {"nobody", "selection", "weights", "model"},
+        "workflow": {"route": TEXT, **routes[route]},
+        "posterior?": {"voters": INTEGER, "prior": {"uniform", "given"}, "support": [voter]},
+        "ledger": [{**line, "sample": sample, "columns": [TEXT], "digest": DIGEST}],
+    }
+
+
 def study_shape() -> Json:
-    """Version 2."""
     sides = {"lower", "upper"}
     claim: Json = {"metric": set(METRICS), "name": TEXT, "side": {*sides, "both"}, "share": NUMBER}
     claim |= {"at_least?": NUMBER, "at_most?": NUMBER, "where?": Keyed([TEXT]), "by?": TEXT}
@@ -118,27 +155,19 @@ def study_shape() -> Json:
     study |= {"control": {"all-bounds", "all-goals"}, "method?": {"chernoff"}, "claims": [claim]}
     study |= {"about?": Keyed(ANY_TEXT, ANY_TEXT), "columns": {**columns, "threshold?": NUMBER}}
     study |= {"candidates?": {"thresholds?": [NUMBER], "predictions?": [TEXT], "prior?": [NUMBER]}}
-    evidence: Json = {"rows": INTEGER, "units?": INTEGER, "labels?": Keyed(INTEGER)}
-    evidence |= {"digests": [DIGEST], "features?": DIGEST, "readings?": [TEXT]}
+    evidence: Json = {"units?": INTEGER, "confusion?": Keyed(Keyed(INTEGER, ANY_TEXT))}
     evidence |= {"fingerprints?": dict.fromkeys(["labels?", "ids?", "features?"], DIGEST)}
-    evidence |= {"confusion?": Keyed(Keyed(INTEGER, ANY_TEXT))}
     counts = dict.fromkeys(["rows?", "hits?", "positives?", "negatives?", "points?"], INTEGER)
     line: Json = {"claim": INTEGER, "metric": set(METRICS), "for": sides, "side": sides}
     line |= {"group?": TEXT, "part?": TEXT, "sample": {**counts, "bins?": [BIN]}}
     line |= {"theorem": {"binomial", "u-statistic", "gaffke", "chernoff"}}
     line |= {"share": NUMBER, "options": NUMBER, "delta": NUMBER, "bound": NUMBER}
     result = {"name": TEXT, "group?": TEXT, "lower?": NUMBER, "upper?": NUMBER, "met?": BOOLEAN}
-    return {
-        "format": TEXT,
-        "version": INTEGER,
-        "met": BOOLEAN,
+    return version_2_shape(**evidence) | {
         "claims": [result],
         "study": study,
         "study_digest": DIGEST,
         "chosen?": TEXT,
-        "model?": SOURCE,
-        "evidence": evidence,
-        "attachments?": [{"name": TEXT, "digest": DIGEST, "model?": BOOLEAN}],
         "ledger": [line],
     }
 
@@ -215,6 +244,37 @@ def parse_json(data: bytes) -> Any:
         raise Unreadable(f"it is not complete JSON in UTF-8 ({error})") from None
 
 
+def checked_form(document: Any, bases: int) -> Json:
+    """It may hold this many certificates, one within another."""
+    if not isinstance(document, dict) or document.get("format") != "certified-certificate":
+        raise Unreadable('it is not an object whose format is "certified-certificate"')
+    if (version := shaped(document.get("version"), INTEGER, "version")) not in (1, 2):
+        hint = "; use a newer verifier" if version > 2 else ""
+        raise Unreadable(f"it has version {version}, and only 1 and 2 are known here{hint}")
+    require_scope([kind := kind_of(document)])
+    if kind == "votes":  # only for: votes
+        certificate = shaped(document, certificate_shape(), "")
+    if kind == "study":  # only for: study
+        certificate = shaped(document, study_shape(), "")
+        if len(certificate["study"]["claims"]) > MAX_CLAIMS:
+            raise Unreadable(f"it is past the limit of {MAX_CLAIMS} claims")
+    if kind == "workflow":  # only for: workflow
+        own = {name: value for name, value in document.items() if name != "base"}
+        certificate = shaped(own, workflow_shape(document["workflow"]), "")
+        if ("base" in document) != (certificate["workflow"]["route"] == "carry-over"):
+            raise Unreadable("it must have a base just if its route is carry-over")
+        if "base" in document and not bases:
+            raise Unreadable(f"it is carried over more than the limit of {MAX_BASES} times")
+        if "base" in document:
+            certificate["base"] = checked_form(document["base"], bases - 1)
+    require_scope(needs_of(certificate))
+    evidence = certificate["evidence"]
+    classes = evidence.get("classes" if version == 1 else "labels", ())
+    if evidence["rows"] > MAX_ROWS or len(classes) > MAX_CLASSES:
+        raise Unreadable(f"it is past the limits of {MAX_ROWS} rows and {MAX_CLASSES} classes")
+    return dict(certificate)
+
+
 def read_certificate(source: Any) -> Json:
     """The fields of a path, a dict or an object with `to_dict()`, once their form is checked."""
     is_file = isinstance(source, str | os.PathLike)
@@ -227,27 +287,10 @@ def read_certificate(source: Any) -> Json:
         for key, holder in HOLDERS.items():  # only for: strangers
             if isinstance(document, dict) and key in document:
                 raise Unreadable(f"it is {holder}; save its {key} as a file")
-        if not isinstance(document, dict) or document.get("format") != "certified-certificate":
-            raise Unreadable('it is not an object whose format is "certified-certificate"')
-        if (version := shaped(document.get("version"), INTEGER, "version")) not in (1, 2):
-            hint = "; use a newer verifier" if version > 2 else ""
-            raise Unreadable(f"it has version {version}, and only 1 and 2 are known here{hint}")
-        require_scope(["votes" if version == 1 else "study"])
-        if version == 1:  # only for: votes
-            certificate = shaped(document, certificate_shape(), "")
-        if version == 2:  # only for: study
-            certificate = shaped(document, study_shape(), "")
-        require_scope(needs_of(certificate))
-        evidence = certificate["evidence"]
-        classes = evidence.get("classes" if version == 1 else "labels", ())
-        if version == 2 and len(certificate["study"]["claims"]) > MAX_CLAIMS:
-            raise Unreadable(f"it is past the limit of {MAX_CLAIMS} claims")
-        if evidence["rows"] > MAX_ROWS or len(classes) > MAX_CLASSES:
-            raise Unreadable(f"it is past the limits of {MAX_ROWS} rows and {MAX_CLASSES} classes")
+        return checked_form(document, MAX_BASES)
     except OutOfScope:
         raise
     except OSError as error:
         raise Unreadable(f"cannot read {source!s:.300}: {error.strerror}") from None
     except ValueError as error:
         raise Unreadable(f"{source if is_file else 'this'} is not a certificate: {error}") from None
-    return dict(certificate)

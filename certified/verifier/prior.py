@@ -95,7 +95,7 @@ def check_prior(model: Json, evidence: Json) -> list[Interval]:
         require(all(Fraction(text) == even for text in texts), "a uniform mass is not 1/voters")
     for voter, mass in zip(model["support"], masses, strict=True):
         require_fields(voter, "each voter of this prior", tree=coded)
-        if coded:
+        if coded:  # only for: votes
             factors = tree_factors(voter["tree"], model["features"], evidence).items()
             limit = math.prod((power(x, n) for x, n in factors), start=enclose(1))
             fits = mass.high <= limit.low
@@ -130,6 +130,10 @@ def check_model(model: Json, evidence: Json) -> Model:
         require(Fraction(model["kl"]) >= 0, "model.kl is negative")
         return Model(slack, 1, enclose(Fraction(model["kl"])), Counter())
     require(Fraction(model.get("range", 1)) > 0, "model.range is not positive")
+    return check_vote(model, evidence, slack)
+
+
+def check_vote(model: Json, evidence: Json, slack: Fraction) -> Model:
     columns = [voter["voter"] for voter in model["support"]]
     require(columns and rises([-1, *columns, model["voters"]]), "the support's columns are wrong")
     weights = [Fraction(voter["weight"]) for voter in model["support"]]

@@ -25,7 +25,7 @@ def sample_sum(sample: Json) -> tuple[int, int]:
 
 
 def check_sample(sample: Json, theorem: str, place: str) -> None:
-    counts, pairs = theorem == "binomial", theorem == "u-statistic"
+    counts, pairs = theorem.endswith("binomial"), theorem == "u-statistic"
     require_fields(sample, place, rows=counts, hits=counts, bins=not (counts or pairs))
     require_fields(sample, place, positives=pairs, negatives=pairs, points=pairs)
     if bins := sample.get("bins"):  # only for: gaffke, chernoff

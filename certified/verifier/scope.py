@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .basics import Json, Unreadable
+from .basics import Json, Unreadable, kind_of
 
 # The needs that this copy has no code for. The whole verifier has code for all.
 LEFT_OUT = ""
@@ -21,10 +21,14 @@ def require_scope(needs: Iterable[str]) -> None:
 
 
 def needs_of(certificate: Json) -> set[str]:
-    """Its kind and, for a study, the names of its fields, metrics and theorems."""
-    if certificate["version"] == 2:  # only for: study
+    """Its kind and, in version 2, the names of its fields, route, metrics and theorems."""
+    if kind_of(certificate) == "study":  # only for: study
         study = certificate["study"]
         needs = {*certificate, *certificate["evidence"], *study, *study["columns"]}
         needs |= {word for claim in study["claims"] for word in (*claim, claim["metric"])}
         return needs | {study["control"], *(line["theorem"] for line in certificate["ledger"])}
+    if kind_of(certificate) == "workflow":  # only for: workflow
+        needs = {*certificate, *certificate["evidence"], certificate["workflow"]["route"]}
+        needs |= needs_of(certificate["base"]) if "base" in certificate else set()
+        return needs | {line["theorem"] for line in certificate["ledger"]}
     return {"votes"}

@@ -23,7 +23,8 @@ PARTS = ["basics", "intervals", "tails", "gaffke", "prior", "summary", "rules", 
 PARTS += ["form", "cost", "files", "cells", "links", "ledger"]
 PARTS += ["tables", "rows", "trees", "features", "tally", "bags", "evidence", "vote_words", "votes"]
 PARTS += ["study", "samples", "events", "records", "counting", "recount", "commitment"]
-PARTS += ["wording", "assumptions", "verdict", "folder", "command"]
+PARTS += ["wording", "assumptions", "workflows", "workflow_tables", "workflow_words"]
+PARTS += ["verdict", "folder", "command"]
 
 _MARK = re.compile(r"  # only for: (.*)")
 _OLD_PYTHON = """

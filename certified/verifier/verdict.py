@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from .assumptions import study_unchecked
-from .basics import File, Invalid, Json, Undecided, json_digest, require
+from .basics import File, Invalid, Json, Undecided, json_digest, kind_of, require
 from .commitment import check_commitment
 from .cost import require_affordable
 from .events import check_bounds, check_results, check_shares
@@ -19,6 +20,9 @@ from .study import check_claims, check_study
 from .vote_words import vote_sentence, vote_unchecked
 from .votes import check_version_1
 from .wording import quoted, result_lines, study_sentence
+from .workflow_tables import check_tables
+from .workflow_words import workflow_sentence, workflow_unchecked
+from .workflows import check_workflow
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Given:
 
 @dataclass(frozen=True)
 class Results:
-    """A study's `claims`, and the same in words."""
+    """Version 2's `claims`, and a study's in words."""
 
     entries: tuple[Json, ...] = field(default=(), hash=False)
     lines: tuple[str, ...] = ()
@@ -97,7 +101,7 @@ class Verdict:
         return "\n".join(lines)
 
 
-def check_version_2(certificate: Json, given: Given, checked: list[str]) -> Results:
+def check_all_of_study(certificate: Json, given: Given, checked: list[str]) -> Results:
     study = check_study(certificate)
     claims = check_claims(certificate, study)
     check_shares(certificate["study"], study, claims)
@@ -113,10 +117,27 @@ def check_version_2(certificate: Json, given: Given, checked: list[str]) -> Resu
     return Results(tuple(certificate["claims"]), tuple(result_lines(certificate, study, claims)))
 
 
+def check_all_of_workflow(certificate: Json, given: Given, checked: list[str]) -> Results:
+    if "base" in certificate:  # only for: base
+        base = verify(certificate["base"], Given(limited=False))
+        if not base.valid:
+            failure = Invalid if base.status == "invalid" else Undecided
+            raise failure(f"in the base, {base.reason.removesuffix('.')}")
+    check_workflow(certificate)
+    checked.append("Every event and share of delta is the one that the format fixes for the route.")
+    checked.append("Every bound follows from its sample, and the claim from its bounds.")
+    if "base" in certificate:  # only for: base
+        checked.append(f"The base's arithmetic. It has the digest {base.digest}.")
+    if given.evidence is not None:
+        check_tables(certificate, given.evidence)
+        checked.append("The evidence has the stated digests, and every sample follows from it.")
+    return Results(tuple(certificate["claims"]))
+
+
 def check_files(certificate: Json, given: Given, checked: list[str]) -> Iterator[str]:
     """The links that the files besides the evidence show."""
     for study in given.studies:
-        require(certificate["version"] == 2, "a certificate of version 1 has no study")
+        require("study" in certificate, "this certificate has no study")
         check_commitment(certificate, study)  # only for: study
         checked.append("The certificate's study is the one that was given.")
         yield COMMITTED
@@ -128,6 +149,10 @@ def check_files(certificate: Json, given: Given, checked: list[str]) -> Iterator
     for file in given.attachments:
         entry = check_attachment(certificate, file)
         checked.append(f"A file is, byte for byte, the attachment {quoted(entry['name'])}.")
+        if entry["digest"] == certificate.get("workflow", {}).get("file"):  # only for: compression
+            bits = 8 * Path(file).stat().st_size
+            require(bits == certificate["workflow"]["bits"], f"{file} has {bits} bits")
+            checked.append("It has the number of bits that is paid for.")
         yield entry["digest"]
     for file in given.models:
         yield from (check_model_file(certificate, file), BYTES)
@@ -137,6 +162,8 @@ def check_files(certificate: Json, given: Given, checked: list[str]) -> Iterator
 def claim_sentence(certificate: Json) -> str:
     if certificate["version"] == 1:  # only for: votes
         return vote_sentence(certificate)
+    if "workflow" in certificate:  # only for: workflow
+        return workflow_sentence(certificate)
     return study_sentence(certificate)  # only for: study
 
 
@@ -144,6 +171,9 @@ def unchecked(certificate: Json, shown: Collection[str]) -> tuple[str, ...]:
     """Each link to the deployed model that was not `shown`. If all are true, so is the claim."""
     if certificate["version"] == 1:  # only for: votes
         return vote_unchecked(certificate, shown)
+    if "workflow" in certificate:  # only for: workflow
+        inherited = unchecked(certificate["base"], ()) if "base" in certificate else ()
+        return (*workflow_unchecked(certificate, shown), *(f"Of the base: {s}" for s in inherited))
     return study_unchecked(certificate, shown)  # only for: study
 
 
@@ -157,9 +187,12 @@ def verify(source: Any, given: Given) -> Verdict:
     try:
         if certificate["version"] == 1:  # only for: votes
             shown |= check_version_1(certificate, given.evidence, given.label, checked)
-        if certificate["version"] == 2:  # only for: study
+        if kind_of(certificate) == "study":  # only for: study
             results = Results()
-            results = check_version_2(certificate, given, checked)
+            results = check_all_of_study(certificate, given, checked)
+        if kind_of(certificate) == "workflow":  # only for: workflow
+            results = Results()
+            results = check_all_of_workflow(certificate, given, checked)
         if given.evidence is not None:
             shown.add(SUMMARY)
         shown.update(check_files(certificate, given, checked))

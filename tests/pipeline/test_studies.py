@@ -30,7 +30,7 @@ from certified import (
     summarize_study,
     verify,
 )
-from certified.claims import version_2
+from certified.claims import version_2, version_2_workflow
 
 STUDIES = Path(__file__).parents[1] / "data" / "studies"
 STORED = Path(__file__).parent / "stored"
@@ -79,7 +79,9 @@ def test_stored_certificates_open_whole_and_fit_the_schema(name):
     assert stored.study == Study.load(STUDIES / f"{name}.toml")
     assert str(pickle.loads(pickle.dumps(stored))) == str(stored)
     schema = json.loads((files("certified") / "claims" / "schema-2.json").read_text())
-    assert schema == msgspec.json.schema(version_2.Document)
+    kinds = [version_2.Document, version_2_workflow.WorkflowDocument]
+    either, parts = msgspec.json.schema_components(kinds)
+    assert schema == {"anyOf": list(either), "$defs": parts}
     jsonschema.validate(stored.to_dict(), schema)
 
 

@@ -41,10 +41,10 @@ FALSE_ALARM = 1e-4
 def _quick(monkeypatch, caplog):
     """Samples recur, so their bounds are kept. No fault below is inside these two theorems."""
     caplog.set_level(logging.ERROR, "certified")
-    monkeypatch.setattr(proving, "_bound", _bound)
+    monkeypatch.setattr(proving, "bound_of_sample", _bound)
 
 
-_KEPT = cache(proving._bound)
+_KEPT = cache(proving.bound_of_sample)
 
 
 def _bound(rule, *rest):

@@ -11,7 +11,6 @@ from certified.claims.rules.rule import Rule
 from certified.core.theorems.binomial import BINOMIAL_LOWER
 from certified.core.theorems.catoni import CATONI
 from certified.core.theorems.cross_entropy import CROSS_ENTROPY_BOUND
-from certified.core.theorems.exact_moment import EXACT_MOMENT
 from certified.core.theorems.kl_inverse import KL_LOWER, KL_UPPER
 from certified.core.theorems.langford_seeger import LANGFORD_SEEGER
 from certified.core.theorems.maurer import MAURER, MCALLESTER_SQRT
@@ -23,9 +22,7 @@ from certified.core.theorems.theorem import Theorem
 from certified.errors import InputError
 
 _PART = (never("is a part of other bounds, and says nothing about a vote by itself"),)
-_GIBBS = (
-    never("bounds the Gibbs risk, the error of one drawn voter; first-order is the vote's form"),
-)
+_GIBBS = (means.OF_GIBBS_RISK,)
 
 _RULES = (
     sharp.SHARP,
@@ -45,7 +42,7 @@ _RULES = (
     Rule(MCALLESTER_SQRT, _GIBBS),
     Rule(PAC_BAYES_OR_OCCAM, _GIBBS),
     Rule(MAURER, _GIBBS),
-    Rule(EXACT_MOMENT, _GIBBS),
+    means.EXACT_MOMENT,
     margin.SCHAPIRE,
     margin.AVERAGING,
     margin.AVERAGING_BINOMIAL,

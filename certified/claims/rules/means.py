@@ -1,4 +1,4 @@
-"""The rules that only a study uses: for the mean of a bounded loss, and for the AUC."""
+"""The rules for other means than a vote's error: a bounded loss, the AUC, and the Gibbs risk."""
 
 from fractions import Fraction
 
@@ -8,7 +8,7 @@ from certified.claims.rules.conditions import never
 from certified.claims.rules.rule import Rule
 from certified.core.inequalities.gaffke import gaffke_upper
 from certified.core.statistics import LOSS_GRID, Losses
-from certified.core.theorems import gaffke, u_statistic
+from certified.core.theorems import exact_moment, gaffke, u_statistic
 from certified.core.theorems.chernoff import chernoff
 
 
@@ -16,6 +16,16 @@ def _of_losses(sample: Losses, delta: Fraction) -> arb | Fraction:
     return gaffke_upper([(Fraction(k, LOSS_GRID), count) for k, count in sample.bins], delta)
 
 
+OF_GIBBS_RISK = never(
+    "bounds the Gibbs risk, the error of one drawn voter; first-order is the vote's form"
+)
+EXACT_MOMENT = Rule(
+    exact_moment.EXACT_MOMENT,
+    (OF_GIBBS_RISK,),
+    of_statistic=lambda loss, delta: exact_moment.exact_moment(
+        loss.mean, loss.kl, loss.rows, delta
+    ),
+)
 GAFFKE = Rule(
     gaffke.GAFFKE,
     (never("bounds the mean of any loss; on errors it is binomial"),),

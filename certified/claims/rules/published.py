@@ -121,7 +121,10 @@ RANDOMISED_VOTE = Rule(randomised_vote.RANDOMISED_VOTE, VOTE, _randomised_vote)
 DIRICHLET_MARGIN = Rule(
     dirichlet.DIRICHLET_MARGIN, (*VOTE, _uniform_hard_vote), _dirichlet_margin, _find_dirichlet
 )
-OCCAM, OCCAM_BINOMIAL = (
-    Rule(theorem, (*VOTE, _one_voter), partial(_occam, theorem))
-    for theorem in (occam.OCCAM, occam.OCCAM_BINOMIAL)
+OCCAM = Rule(occam.OCCAM, (*VOTE, _one_voter), partial(_occam, occam.OCCAM))
+OCCAM_BINOMIAL = Rule(
+    occam.OCCAM_BINOMIAL,
+    (*VOTE, _one_voter),
+    partial(_occam, occam.OCCAM_BINOMIAL),
+    of_statistic=occam.of_coded_count,
 )

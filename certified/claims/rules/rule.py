@@ -80,7 +80,7 @@ class Rule:
     `search_inputs` fills in the theorem's free inputs when it is given a few numbers. A rule that
     has `parts` is the best of those, at equal shares of δ. One that has `words`, which describe it
     in a report, may stand in a certificate, and so needs its twin in the verifier. Its witness
-    has at least so many `parameters`. One that has `of_statistic` may stand in a study, as the
+    has at least so many `parameters`. One that has `of_statistic` may stand in version 2, as the
     upper bound on a sample's mean at a given δ.
     """
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from certified.core.exact.balls import ball, log, point
+from certified.core.exact.balls import ball, point
 from certified.core.exact.defaults import own_arithmetic
 from certified.core.exact.precision import goal_bits
 from certified.core.inequalities.binomial import log_choose, lower_tail, tail_over_term, term
@@ -18,13 +18,13 @@ from certified.core.inequalities.kl import kl_lower, kl_upper
 _MAX_NEWTON_STEPS = 200
 
 
-def binomial_upper(errors: int, samples: int, delta: Fraction) -> arb:
-    """The largest p with F(errors; samples, p) ≥ δ."""
+def binomial_upper(errors: int, samples: int, delta: Fraction, bits: int = 0) -> arb:
+    """The largest p with F(errors; samples, p) ≥ δ/2^bits. That fraction is never written out."""
     if errors == samples:
         return arb(1)
-    if 2 * delta.numerator > delta.denominator:
+    if not bits and 2 * delta.numerator > delta.denominator:
         return (-_exponent(samples - errors - 1, samples, 1 - delta)).exp()
-    return -(-_exponent(errors, samples, delta)).expm1()
+    return -(-_exponent(errors, samples, delta, bits)).expm1()
 
 
 def binomial_lower(errors: int, samples: int, delta: Fraction) -> arb:
@@ -32,21 +32,22 @@ def binomial_lower(errors: int, samples: int, delta: Fraction) -> arb:
     return binomial_upper(errors - 1, samples, 1 - delta) if errors else arb(0)
 
 
-def _exponent(k: int, n: int, delta: Fraction) -> arb:
-    """The t at which F(k; n, 1 − e^−t) = δ, for k < n and δ ≤ ½; NaN if it is not proved."""
+def _exponent(k: int, n: int, delta: Fraction, bits: int = 0) -> arb:
+    """The t at which F(k; n, 1 − e^−t) = δ/2^bits ≤ ½, for k < n; NaN if it is not proved."""
+    target = ball(delta) * arb((1, -bits))
     if k == 0:
-        return -log(delta) / n
-    odds = _guess_odds(k, n, delta)
-    if odds is not None and (t := _newton(k, n, delta, odds, steps=8)).is_finite():
+        return -target.log() / n
+    odds = None if bits else _guess_odds(k, n, delta)
+    if odds is not None and (t := _newton(k, n, target, odds, steps=8)).is_finite():
         return t
-    return _newton(k, n, delta, _chernoff_odds(k, n, delta), _MAX_NEWTON_STEPS)
+    return _newton(k, n, target, _chernoff_odds(k, n, target), _MAX_NEWTON_STEPS)
 
 
-def _newton(k: int, n: int, delta: Fraction, odds: Fraction, steps: int) -> arb:
+def _newton(k: int, n: int, target: arb, odds: Fraction, steps: int) -> arb:
     goal = goal_bits() + 1
     # The tail is steep: it needs fewer bits than the root, by about log₂ √min(k, n − k).
     tail_bits = goal + 1 - min(min(k, n - k).bit_length() // 2, goal // 2)
-    log_ways, target = log_choose(n, k), ball(delta)
+    log_ways = log_choose(n, k)
     for _ in range(steps):
         p = Fraction(odds.numerator, odds.numerator + odds.denominator)
         t = ball(odds).log1p()
@@ -88,7 +89,7 @@ def _guess_odds(k: int, n: int, delta: Fraction) -> Fraction | None:
     return Fraction(*(p / (1 - p)).as_integer_ratio())
 
 
-def _chernoff_odds(k: int, n: int, delta: Fraction) -> Fraction:
-    budget = -log(delta) / n
+def _chernoff_odds(k: int, n: int, target: arb) -> Fraction:
+    budget = -target.log() / n
     odds = kl_upper(Fraction(k, n), budget) / kl_lower(Fraction(n - k, n), budget)
     return point(odds.mid()) if odds.is_finite() and odds > 0 else Fraction(k + 1, n - k)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from flint import arb
 
 from certified.core.inequalities.binomial_inverse import binomial_upper
+from certified.core.statistics import CodedCount
 from certified.core.theorems.hoeffding import hoeffding
 from certified.core.theorems.inputs import DELTA, ERRORS, PRIOR_MASS, RISK, SAMPLES
 from certified.core.theorems.theorem import EVERY_VOTER, Theorem
@@ -16,6 +17,13 @@ def occam(risk: Fraction, prior_mass: Fraction, samples: int, delta: Fraction) -
 
 def occam_binomial(errors: int, prior_mass: Fraction, samples: int, delta: Fraction) -> arb:
     return binomial_upper(errors, samples, prior_mass * delta)
+
+
+def of_coded_count(count: CodedCount, delta: Fraction) -> arb | Fraction:
+    """With the prior mass 2^−bits. F(k; m, p) ≥ (1 − p)^m, so past this cut p > 1 − 2⁻⁴⁰."""
+    if count.bits > 40 * count.rows:
+        return Fraction(1)
+    return binomial_upper(count.hits, count.rows, delta, count.bits)
 
 
 OCCAM = Theorem(

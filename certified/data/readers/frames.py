@@ -46,19 +46,27 @@ class Frame:
         return np.column_stack([np.asarray(column.astype(object)) for column in self.columns])
 
 
-def read_frame(path: PathLike | Source, options: ReadOptions = DEFAULTS) -> Frame:
+def read_frame(
+    path: PathLike | Source, options: ReadOptions = DEFAULTS, labelled: bool = True
+) -> Frame:
+    """Unless it is `labelled`, the column that `options` call the label is a feature too."""
     source = path if isinstance(path, Source) else table_source(path)
     if source.format == "npz":
-        return _npz_frame(source, options)
+        return _npz_frame(source, options, labelled)
     if source.format == "parquet":
-        return _parquet_frame(source, options)
+        return _parquet_frame(source, options, labelled)
     table = LabelledGrid(source, options)
     columns, labels = grid_columns(source, table, options)
-    return _frame(columns, table.columns, labels, table.place)
+    return _frame(columns, table.columns, labels, table.place, labelled)
 
 
-def _npz_frame(source: Source, options: ReadOptions) -> Frame:
+def _npz_frame(source: Source, options: ReadOptions, labelled: bool) -> Frame:
     archive = Archive(source)
+    if not labelled:
+        features = archive.need("X", "features").whole(limits.FRAME_CELLS)
+        if features.ndim != 2 or not features.size:
+            raise InputError(f"{source.name} needs a matrix of features, not {features.shape}")
+        return Frame(None, tuple(features.T), features[:, 0], lambda row, at: f"X[{row}, {at}]")
     stored = archive.need("X", "features"), archive.labels(options, "y")
     shape, label_shape = (array.shape for array in stored)
     if len(shape) != 2 or 0 in shape or label_shape not in (shape[:1], (shape[0], 1)):
@@ -77,12 +85,12 @@ def _npz_frame(source: Source, options: ReadOptions) -> Frame:
     )
 
 
-def _parquet_frame(source: Source, options: ReadOptions) -> Frame:
+def _parquet_frame(source: Source, options: ReadOptions, labelled: bool) -> Frame:
     table = LabelledParquet(source, options)
     file = table.file
     limits.check(file.name, file.rows * len(file.header), limits.FRAME_CELLS, "cells")
     labels = file.as_array([part for (part,) in file.batches(2**16, [table.columns.label])])
-    frame = _frame(parquet_columns(source, file), table.columns, labels, table.place)
+    frame = _frame(parquet_columns(source, file), table.columns, labels, table.place, labelled)
     if len(file.index) < 2:
         return frame
     # The nameless levels of an index need only tell the rows apart together.
@@ -91,8 +99,17 @@ def _parquet_frame(source: Source, options: ReadOptions) -> Frame:
 
 
 def _frame(
-    series: Sequence[Any], columns: Columns, labels: Array, place: Callable[[int, int | None], str]
+    series: Sequence[Any],
+    columns: Columns,
+    labels: Array,
+    place: Callable[[int, int | None], str],
+    labelled: bool,
 ) -> Frame:
+    if not labelled:
+        at = sum(column < columns.label for column in columns.inputs)
+        places, own = [*range(at), None, *range(at, len(columns.inputs))], place
+        columns = replace(columns, inputs=sorted([*columns.inputs, columns.label]))
+        place = lambda row, column: own(row, places[column or 0])  # noqa: E731
     inputs, used = tuple(series[at] for at in columns.inputs), {*columns.inputs, columns.label}
     left_out = {str(cells.name): cells for at, cells in enumerate(series) if at not in used}
     return Frame(tuple(str(cells.name) for cells in inputs), inputs, labels, place, left_out)

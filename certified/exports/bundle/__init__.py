@@ -53,8 +53,8 @@ def write_bundle(
         labels = Counter[str]()
         with _warnings_held():
             # Version 1 does not store the labels' counts, and the page's baseline needs them.
-            is_study = certificate.study.questions
-            _write_sheets(sheets() if is_study else _counting(sheets(), labels), draft)
+            has_labels = certificate.study.questions or certificate.workflow
+            _write_sheets(sheets() if has_labels else _counting(sheets(), labels), draft)
         if not any(draft.glob("rows*.csv")):
             _warn_of_values(certificate)
         elif labels:

@@ -45,7 +45,7 @@ Claim = HoldOutClaim | VoteClaim
 def claim_of(document: version_1.Json) -> Claim:
     """Of a document whose form has been checked."""
     certificate = formats.decode(document)
-    if gap := "studies" if certificate.study.questions else _uncovered(certificate):
+    if gap := _uncovered(certificate):
         raise AssumptionError(
             f"the Coq development does not cover {gap}. It covers upper bounds on the overall"
             " error, from a hold-out set or from the sharp bound on a two-class vote;"
@@ -68,6 +68,10 @@ def claim_of(document: version_1.Json) -> Claim:
 
 def _uncovered(certificate: Contents) -> str | None:
     rule, classes = certificate.rule, len(certificate.sample.classes)
+    if certificate.study.questions:
+        return "studies"
+    if certificate.workflow:
+        return f"the route {certificate.workflow.route}"
     if rule == "out-of-bag":
         return "out-of-bag certificates"
     if rule != "sharp" and RULES[rule].family != hold_out.FAMILY:

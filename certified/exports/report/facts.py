@@ -16,6 +16,7 @@ WITH_MODEL = (
     "Also recompute the evidence from the saved model and its labelled rows.",
     "--model MODEL --evidence DATA",
 )
+WITH_ATTACHMENT = ("Also compare an attachment. Repeat the flag for each.", "--attach FILE")
 
 _MOST_NAMES = 12
 
@@ -25,7 +26,7 @@ _VOTES = {
     "binary64": "each voter gives a real number",
     "rational": "each voter gives a real number",
 }
-_PRIORS = {
+PRIORS = {
     "uniform": "Uniform over the voters",
     "given": "Given by the certificate's maker, a mass for each voter",
     "code": "A fixed code over all decision trees, which favours small ones",
@@ -96,7 +97,7 @@ def _about_vote(certificate: Contents) -> Iterator[tuple[str, str]]:
     elif source and source.new_weights:
         yield "Weights", "Not the model's own. The claim is not about its own predictions"
     if model.prior and not counts_errors(certificate):
-        yield "Prior", _PRIORS[model.prior]
+        yield "Prior", PRIORS[model.prior]
     if model.slack.exact:
         allowed = to_text(model.slack.exact, 2, "lower")
         yield "Slack", f"The claim also counts a win by a lead of up to {allowed} as an error"
@@ -133,6 +134,11 @@ def model_digests(model: Model) -> Iterator[tuple[str, str]]:
         yield "Saved model, its bytes", model.source.file
     if model.source and model.source.digest:
         yield "Model, its content", model.source.digest
+
+
+def attachment_digests(certificate: Contents) -> Iterator[tuple[str, str]]:
+    for name, digest, is_model in certificate.attachments:
+        yield f"{'Model file' if is_model else 'Attachment'} {name}", digest
 
 
 def commands(certificate: Contents, file_name: str, bundled: bool) -> Commands:

@@ -6,11 +6,21 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from certified.claims import study_wording, wording
+from certified.claims import study_wording, wording, workflow_wording
 from certified.claims.contents import Contents
 from certified.core.exact.defaults import own_arithmetic
 from certified.core.exact.rounding import exact_text
-from certified.exports.report import baseline, charts, confusion, facts, gap, results, study, tested
+from certified.exports.report import (
+    baseline,
+    charts,
+    confusion,
+    facts,
+    gap,
+    results,
+    study,
+    tested,
+    workflow,
+)
 from certified.verifier import Verdict
 
 
@@ -28,10 +38,17 @@ def render(
     A `bundled` page lies in a folder with the certificate, its rows and verify.py.
     """
     helpers = {"wording": wording, "charts": charts, "facts": facts, "gap": gap}
-    if certificate is None or certificate.study.questions:
+    if (
+        certificate is None
+        or certificate.study.questions
+        or (certificate.workflow and not verdict.valid)
+    ):
         template = f"study/{template}"
         helpers |= {"wording": study_wording, "study": study, "tested": tested, "results": results}
         helpers |= {"confusion": confusion, "baseline": baseline}
+    elif certificate.workflow:
+        template = f"workflow/{template}"
+        helpers |= {"words": workflow_wording, "workflow": workflow}
     page = _environment().get_template(template)
     return page.render(
         helpers, certificate=certificate, verdict=verdict, file_name=file_name, bundled=bundled

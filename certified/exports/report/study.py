@@ -38,8 +38,7 @@ def digests(certificate: Contents) -> Iterator[tuple[str, str]]:
     for kind, _, digest in tested.fingerprints(certificate):
         yield f"Fingerprint of the {kind}", digest
     yield from facts.model_digests(certificate.model)
-    for name, digest, is_model in certificate.attachments:
-        yield f"{'Model file' if is_model else 'Attachment'} {name}", digest
+    yield from facts.attachment_digests(certificate)
 
 
 def commands(certificate: Contents | None, file_name: str, bundled: bool) -> facts.Commands:
@@ -54,7 +53,7 @@ def commands(certificate: Contents | None, file_name: str, bundled: bool) -> fac
     if True in kinds:
         deeper.append(("Also compare the model's file.", "--model FILE"))
     if False in kinds:
-        deeper.append(("Also compare an attachment. Repeat the flag for each.", "--attach FILE"))
+        deeper.append(facts.WITH_ATTACHMENT)
     if certificate:
         agreed = (
             "Also compare your own copy of the study that was agreed beforehand, or its digest."

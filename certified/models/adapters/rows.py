@@ -18,19 +18,19 @@ Matrix = Callable[[Rows, list[int]], Array]
 _BLOCK_CELLS = 2**22
 
 
-def checked_rows(features: object) -> Rows:
+def checked_rows(features: object, name: str = "X") -> Rows:
     """`features` in a form that can be cut into blocks."""
     rows: Rows = features.tocsr() if sparse.issparse(features) else features  # type: ignore[attr-defined]
     sized = len(getattr(rows, "shape", ())) > 0 or isinstance(rows, list | tuple)
     if not sized or not hasattr(rows, "__getitem__"):
         raise InputError(
-            "X must be an array, a sparse matrix, a data frame or a list, "
+            f"{name} must be an array, a sparse matrix, a data frame or a list, "
             f"not of the type {type(features).__name__}"
         )
     if hasattr(rows, "dask") and not isinstance(rows.shape[0], int):
-        raise InputError("X is a Dask collection of unknown length; pass X.compute()")
+        raise InputError(f"{name} is a Dask collection of unknown length; pass {name}.compute()")
     if count_rows(rows) == 0:
-        raise InputError("X has no rows")
+        raise InputError(f"{name} has no rows")
     return rows
 
 

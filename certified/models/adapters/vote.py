@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from certified.claims.wording import twin_advice
+from certified.claims.workflows import mass_of_place
 from certified.core.exact.rounding import to_decimal
 from certified.core.trees import Tree
 from certified.data.evidence.table import SOFT_TOTAL, Array
@@ -18,9 +20,6 @@ from certified.system.caller import option
 FLOAT32 = Fraction(1, 2**24)
 FLOAT64 = Fraction(1, 2**53)
 
-# The first this many places of a sequence share half of the prior.
-_EARLY_PLACES = 32
-
 CUT_SCORES = (
     "If you turn its scores into classes yourself, as after a custom objective, certify an object "
     "whose predict does that, or a table of those predictions"
@@ -28,7 +27,8 @@ CUT_SCORES = (
 
 
 def hold_out_advice() -> str:
-    return f"Certify it on other rows, which it never saw, with {option('seen_by', 'nobody')}."
+    nobody = option("seen_by", "nobody")
+    return f"Certify it on other rows, which it never saw, with {nobody}. {twin_advice()}"
 
 
 def hold_out_only(reason: str) -> AssumptionError:
@@ -112,8 +112,7 @@ def prior_by_place(voters: int) -> list[Fraction]:
     A model that was cut short or refitted does not show that the rows chose its length, so no
     mass may depend on that length.
     """
-    places = range(_EARLY_PLACES, _EARLY_PLACES + voters)
-    return [Fraction(_EARLY_PLACES, place * (place + 1)) for place in places]
+    return list(map(mass_of_place, range(voters)))
 
 
 def rounding_error(operations: int, unit: Fraction) -> Fraction:

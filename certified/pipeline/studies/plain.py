@@ -1,6 +1,6 @@
 """A study's rows as plain CSV, for the verifier, whose own reader knows nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -18,11 +18,17 @@ def study_sheets(study: Study, reader: Reader) -> Iterator[Sheet]:
     if LABEL in read:
         keys, header = [LABEL, *keys], with_label(keys, study.columns.label or "label")
 
+    for rows in reader.parts:
+        yield batch_sheet(header, keys, (batch for batch, _ in reader.batches(rows)), rows.name)
+    reader.finish()
+
+
+def batch_sheet(
+    header: Sequence[str], keys: Sequence[str], batches: Iterable[Batch], origin: str = ""
+) -> Sheet:
     def cells(batch: Batch) -> Array:
         names = {key: name_cells(c.names, c.codes) for key, c in batch.names.items()}
         columns = {**batch.numbers, **names}
         return np.column_stack([columns[key] for key in keys])
 
-    for rows in reader.parts:
-        yield Sheet(ROWS, header, (cells(batch) for batch, _ in reader.batches(rows)), rows.name)
-    reader.finish()
+    return Sheet(ROWS, header, map(cells, batches), origin)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
@@ -13,20 +13,18 @@ from certified.claims.contents import Contents, Event, Model, Sample, Scope, Spe
 from certified.claims.questions.metrics import NEGATIVE, POSITIVE, metric_of
 from certified.claims.questions.parts import Question
 from certified.claims.questions.reading import MAX_GROUPS
-from certified.claims.rules import RULES
-from certified.claims.rules.rule import Proof
 from certified.claims.shares import combined, events_of, rule_of
 from certified.claims.study import Claim, Study
 from certified.claims.version_1 import DIGITS
 from certified.core.exact.rounding import Side, to_text
-from certified.core.statistics import Losses, Statistic
+from certified.core.statistics import Statistic
 from certified.data.columns.fingerprints import as_digest
 from certified.data.columns.rows import digest_of
 from certified.data.columns.sums import Sums, first_repeat
 from certified.data.evidence.dependence import warn_of_counted
 from certified.data.readers.messages import quoted
 from certified.errors import AssumptionError, InputError
-from certified.pipeline.ledger import stated
+from certified.pipeline.ledger import bound_of_sample
 from certified.pipeline.studies.classes import check_classes
 from certified.pipeline.studies.confusion import confusion_of
 from certified.pipeline.studies.groups import warn_of_groups
@@ -35,8 +33,6 @@ from certified.pipeline.studies.tallies import MEMBERS, Key, Tallies, count_of, 
 from certified.system.progress import track
 
 _MAX_EVENTS, _MAX_PROOFS = 20_000, 500_000
-# The format asks for a quarter of this, for the steps. The rest lets a checker decide quickly.
-_ROOM_FOR_STEPS = Fraction(2, 10**9)
 
 Planned = tuple[int, Claim, Scope, Fraction]
 
@@ -104,7 +100,7 @@ def _groups(study: Study, tallies: Tallies, place: int) -> Sequence[str | None]:
 def _candidates(blank: Contents, tallies: Tallies, planned: list[Planned]) -> Iterator[Contents]:
     study = blank.study
     # Neighbouring thresholds, and the claims on a score, have the same samples.
-    bound_of = lru_cache(2 * len(planned))(_bound)
+    bound_of = lru_cache(2 * len(planned))(bound_of_sample)
     with track("Proving bounds", len(planned) * len(study.options)) as advance:
         for candidate, (way, options) in enumerate(study.options.items()):
             events = []
@@ -136,15 +132,6 @@ def _sample(study: Study, tallies: Tallies, key: Key, side: Side) -> Statistic:
             return ranks_of(sums(POSITIVE), sums(NEGATIVE))
         case _:
             return losses_of(sums(key.part), bool(study.columns.unit), side == "upper")
-
-
-def _bound(rule: str, sample: Statistic, side: Side, delta: Fraction) -> Spelled:
-    upper = Fraction(1)
-    if sample.rows:
-        seen = sample if side == "upper" else sample.mirrored()
-        value = stated(Proof(partial(RULES[rule].of_statistic, seen, delta), {}, 1)).exact
-        upper = min(upper, value + (_ROOM_FOR_STEPS if isinstance(sample, Losses) else 0))
-    return Spelled(to_text(upper if side == "upper" else 1 - upper, DIGITS, side))
 
 
 def _claims(study: Study, events: Sequence[Event]) -> dict[Claim, Spelled]:
