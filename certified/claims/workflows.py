@@ -80,7 +80,6 @@ class Twin(Workflow):
 
     route = "twin"
     fitted_rows: int
-    twin: str | None = None
     labelled: str | None = None
 
     def prices(self, delta: Fraction) -> Sequence[Price]:

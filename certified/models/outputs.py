@@ -137,11 +137,11 @@ def _run(function: Callable[[Rows], object], rows: Rows) -> Array:
             values = values.astype(np.float64)
         return values[:, 0] if values.shape[1:] == (1,) else values
 
-    check_each_row(on, take(rows, slice(_PROBED_ROWS)))
+    _check_row_by_row(on, take(rows, slice(_PROBED_ROWS)))
     return np.concatenate([on(block) for _, block in blocks(rows, _ROW_CELLS)])
 
 
-def check_each_row(on: Callable[[Rows], Array], first: Rows) -> None:
+def _check_row_by_row(on: Callable[[Rows], Array], first: Rows) -> None:
     """Ask again about the rows that had the lowest outputs, which are unlike the whole."""
     whole = on(first)
     keys = whole.reshape(len(whole), -1)[:, 0]

@@ -59,7 +59,7 @@ def certify_margins(
 
     A margin is y·f(x)/A; with many classes it is twice the weight on the label, less 1. `kl` is the
     posterior's divergence from a prior. Calling this declares that the prior was fixed before the
-    rows were seen.
+    rows were seen, and that the margins are exact. For sampled ones, use `certify_gaussian`.
     """
     study = read_study(seen_by="weights", **options)
     posterior = DeclaredPosterior(Fraction(KL.read(kl)))

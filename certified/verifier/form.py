@@ -123,7 +123,7 @@ def workflow_shape(stated: Any) -> Json:
     routes: Json = {
         "selection": {"models": INTEGER, "chosen": INTEGER, "name?": TEXT, "rounds?": INTEGER},
         "compression": {"bits": INTEGER, "file?": DIGEST},
-        "twin": {"fitted_rows": INTEGER, "twin?": DIGEST, "labelled?": DIGEST},
+        "twin": {"fitted_rows": INTEGER, "labelled?": DIGEST},
         "carry-over": {"base_delta": NUMBER, "base_upper": NUMBER},
         "gibbs": {"loss": {"error", "given"}},
         "gaussian": {**sampling, **prior, "method": {"gaffke", "chernoff"}},

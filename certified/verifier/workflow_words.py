@@ -76,7 +76,7 @@ def route_declarations(certificate: Json) -> Iterator[str]:
             "features were fixed without the labelled rows, and which was fitted without those "
             "held out."
         )
-    if own["route"] in ("twin", "carry-over"):  # only for: twin, carry-over
+    if own["route"] in ("twin", "carry-over"):
         yield "That the unlabelled rows played no part in making or choosing either model."
     if own["route"] == "carry-over":  # only for: carry-over
         yield "That the old predictions are those of the model that the base is about."

@@ -80,6 +80,8 @@ uses floats, so its last digits can differ between machines.
 
 {fitted}
 
+{workflows}
+
 ## The votes
 
 | name | voters | rows |
@@ -90,6 +92,34 @@ uses floats, so its last digits can differ between machines.
 The data sets are from the UCI Machine Learning Repository, and are credited in
 [tests/data/CREDIT.txt](../tests/data/CREDIT.txt).
 """  # noqa: E501
+
+WORKFLOWS = """\
+## Early stopping, and training on every row
+
+Each data set is shuffled and one-hot coded. 60% of its rows are labelled, and the rest are the
+unlabelled rows, whose labels give only the unseen error. The models have their libraries' defaults.
+"As a vote" is what `seen_by="weights"` or `"model"` gives by itself, and a dash is a refusal.
+
+LightGBM, [stopped early](workflows.md#early-stopping) on a quarter of the labelled rows with a patience of 20. Here
+"hold-out" is what those rows would give if they had not chosen the round. It is not a valid bound.
+
+{early_stopping}
+
+Models that were trained on every labelled row, [through a twin](workflows.md#a-model-that-was-trained-on-every-row).
+"Hold-out" is a valid bound for the twin, which was trained on three quarters of them.
+
+{all_rows}
+
+### Where a hold-out set still wins
+
+- The hold-out figure is below that of early stopping in {early_stopping_loss} in the geometric mean.
+  Rows that are kept for the test alone save that, if you can spare a third set.
+- The twin's own bound is below the full model's in {all_rows_loss}. If the certified number
+  matters more than the last quarter of the training rows, deploy the model that was tested.
+- Only held-out rows give recall, costs, groups or a lower bound.
+- A [stochastic network](networks.md#on-fashion-mnist) is certified a little above the hold-out bound of the network that its prior
+  is centred on.
+- [Compression](workflows.md#a-compressed-model) is vacuous long before a model takes as many bits as there are rows."""  # noqa: E501
 
 
 @dataclass(frozen=True)
@@ -181,7 +211,26 @@ def standing(rival, ratios, total, direction):
     return textwrap.fill(sentence, 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def page(results, fitted_rows):
+def workflows_section():
+    # It needs the libraries' extras, which the rest of the page does not.
+    from tests.benchmarks import workflows
+
+    found, parts = workflows.cases(as_vote=True), {}
+    for workflow, cases in found.items():
+        header = ["case", "unseen error", "hold-out", "as a vote", "bound"]
+        rows = [
+            [c.name, f"{c.unseen_error:.2%}", *map(percent, (c.hold_out, c.as_vote, c.bound))]
+            for c, _ in cases
+        ]
+        key, wins = workflow.replace("-", "_"), sum(c.hold_out < c.bound for c, _ in cases)
+        parts[key] = markdown(header, rows)
+        parts[f"{key}_loss"] = (
+            f"{wins} of the {len(cases)} cases, by {workflows.over_hold_out(cases):.2f} times"
+        )
+    return WORKFLOWS.format(**parts)
+
+
+def page(results, fitted_rows, workflows=""):
     rivals = {
         "the hold-out bound": {r.name: float(r.hold_out) / float(r.sharp) for r in results},
         "`averaging`": {r.name: r.over_sharp("averaging") for r in results},
@@ -204,6 +253,7 @@ def page(results, fitted_rows):
         wins="\n".join(wins) or "Nowhere.",
         losses="\n".join(losses) or "Nowhere.",
         published=published,
+        workflows=workflows,
         fitted_heading=FITTED_HEADING,
         fitted=markdown(["vote", *columns, *(f"fitted: {name}" for name in columns)], fitted_rows),
     )
@@ -211,7 +261,7 @@ def page(results, fitted_rows):
 
 if __name__ == "__main__":
     paths = tables_in(Path(sys.argv[1]) if sys.argv[1:] else TABLES)
-    text = page([measure(path) for path in paths], [fitted_row(path) for path in paths])
+    text = page([*map(measure, paths)], [*map(fitted_row, paths)], workflows_section())
     if sys.argv[1:]:
         print(text)
     else:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,8 @@ def anchors(page):
     "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
 )
 def test_the_examples_run_in_order_in_an_empty_folder(page, tmp_path):
+    if "import torch" in page.read_text() and not (find_spec("torch") or os.environ.get("CI")):
+        pytest.skip("PyTorch is no dependency, and is not installed")
     script = [
         code
         if kind == "python"

@@ -32,8 +32,8 @@ def digests(certificate: Contents) -> Iterator[tuple[str, str]]:
     if marks := sample.fingerprints.get("features"):
         yield "Features, in any order", marks
     yield from facts.model_digests(certificate.model)
-    if isinstance(own, Twin) and own.twin:
-        yield "Twin, its content", own.twin
+    if isinstance(own, Twin) and own.labelled:
+        yield "Labelled features, in any order", own.labelled
     if isinstance(own, CarryOver):
         yield "Old certificate", digest_of(own.base)
     if isinstance(own, Gaussian):

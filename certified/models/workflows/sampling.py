@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,11 @@ from certified.data.evidence.table import Array, as_array
 from certified.errors import AssumptionError, CertifiedError, InputError
 from certified.models.adapters.fitted import brief
 from certified.models.adapters.rows import Rows, pick
-from certified.models.outputs import check_each_row
 from certified.models.workflows.tensors import Network
 from certified.system.progress import waiting
 
-_PROBED_ROWS, _PROBED_DRAWS = 256, 8
+_PROBED_ROWS, _PROBED_DRAWS = 128, 8
+_NOISE = 0.02
 
 
 @dataclass(frozen=True)
@@ -75,8 +74,16 @@ class Sampler:
         """Refuse a function that is random, mixes its rows, or ignores the weights."""
         generator = np.random.default_rng(0)
         places = generator.permutation(self.places)[:_PROBED_ROWS]
-        check_each_row(partial(self._losses, self.mean), places)
         usual, scale = self._losses(self.mean, places), abs(self.mean).max() + self.std.max()
+        pairs = np.array_split(places, max(1, len(places) // 2))
+        again = np.concatenate([self._losses(self.mean, pair) for pair in pairs])
+        # A library sums in another order for another batch, which may tip one row.
+        if np.count_nonzero(abs(again - usual) > _NOISE) > 1:
+            raise AssumptionError(
+                "the losses of the same rows and weights change when they are asked for again "
+                "among other rows. Remove any randomness, as eval() does in torch, and whatever is "
+                "computed from a whole batch"
+            )
         for _ in range(_PROBED_DRAWS):
             wild = generator.standard_normal(len(self.mean)) * scale
             try:

@@ -67,7 +67,7 @@ def through_twin(
     columns = {"label": labels[held], "twin": tested.predictions}
     step, sample = differences(columns, ("label", "twin"), labelled=True)
     digests = feature_digests(rows)
-    workflow = Twin(len(kept), tested.source.digest, digests and digests.unordered)
+    workflow = Twin(len(kept), digests and digests.unordered)
     twins = run(recipe, fresh, own).predictions
     worked = worked_against(ran, "twin", twins, study, workflow, [step])
     readings = (*worked.sample.readings, *sample.readings, *shared)
