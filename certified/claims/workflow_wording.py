@@ -87,9 +87,9 @@ def explanation(certificate: Contents) -> str:
             )
         case Twin(fitted_rows=rows):
             return (
-                f"A twin of the model was fitted on {rows:,} of the labelled rows, picked at "
-                "random with a fixed seed. The model errs only where the twin errs or the two "
-                "differ, so the two bounds add up."
+                "A twin with the model's settings, and the seed 0 where they set none, was fitted "
+                f"on {rows:,} of the labelled rows, picked at random in a fixed way. The model "
+                "errs only where the twin errs or the two differ, so the two bounds add up."
             )
         case CarryOver():
             return (

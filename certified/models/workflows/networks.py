@@ -11,6 +11,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from certified.claims.contents import Source
 from certified.claims.options import Failing, read_workflow, spelt_out
 from certified.claims.workflows import SAMPLING_SIZES, Gaussian
 from certified.core.exact.defaults import own_arithmetic
@@ -22,7 +23,6 @@ from certified.data.gaussian_kl import divergence_of
 from certified.errors import InputError
 from certified.models.adapters.rows import checked_rows, count_rows, pick
 from certified.models.feature_cells import feature_digests
-from certified.models.outputs import function_source
 from certified.models.workflows.overlap import check_apart
 from certified.models.workflows.sampling import Sampler
 from certified.models.workflows.tensors import Network
@@ -122,7 +122,7 @@ def certify_gaussian(
     ]
     prior = len(seen), sha256(seen.astype("<u8").tobytes()).hexdigest(), _ranges(seen)
     workflow = Gaussian(len(centre), draws, batch, method, attempts, len(grid), chosen, *prior)
-    source = replace(function_source(losses), type="Gaussian posterior", digest=digest)
+    source = Source("numpy", np.__version__, "Gaussian posterior", digest=digest)
     marks = {"features": pinned.unordered} if pinned else {}
     sample = replace(rows_sample(len(unseen)), readings=readings, fingerprints=marks)
     given = (mean, std, prior_mean, *grid)
