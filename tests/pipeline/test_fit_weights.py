@@ -26,6 +26,16 @@ def noisy_votes(classes, rows=800, seed=0):
     return votes, labels
 
 
+def hidden_majority(classes):
+    """The label is the plain winner among 19 of 100 voters. The last knows it on most rows."""
+    rng = np.random.default_rng(0)
+    votes = rng.integers(0, classes, (2000, 100))
+    counts = (votes[:, :19, None] == np.arange(classes)).sum(axis=1)
+    labels, untied = counts.argmax(axis=1), np.diff(np.sort(counts))[:, -1] > 0
+    votes[:, -1] = np.where(rng.random(2000) < 0.8, labels, votes[:, -1])
+    return votes[untied], labels[untied]
+
+
 @pytest.mark.parametrize(
     ("table", "target"), [("mushroom", "0.018"), ("chess", "0.128"), ("spambase", "0.153")]
 )
@@ -46,6 +56,23 @@ def test_it_finds_the_good_voters_and_respects_the_prior(classes):
     fitted = fit_weights(votes, labels, [0] + [1] * 19, prior=prior, seen_by="model")
     assert fitted.certificate.bound < fitted.before.bound
     assert fitted.weights[0] == 0 and sum(fitted.weights[1:5]) > 4 * sum(fitted.weights[5:])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_voters_that_help_only_together_beat_one_that_is_good_alone(classes):
+    votes, labels = hidden_majority(classes)
+    planted = certify_votes(votes, labels, [1] * 19 + [0] * 81, seen_by="weights")
+    fitted = fit_weights(votes, labels, seen_by="weights")
+    assert float(fitted.certificate.bound) < 1.05 * float(planted.bound)
+
+
+def test_voters_whose_noise_cancels_only_in_the_whole_vote():
+    rng = np.random.default_rng(0)
+    labels, outputs = rng.integers(0, 2, 2000), rng.uniform(-0.6, 0.6, (2000, 100))
+    outputs[:, :18] += 0.01 * (2 * labels[:, None] - 1) - outputs[:, :18].mean(1, keepdims=True)
+    fitted = fit_weights(outputs, labels, seen_by="weights", range=1)
+    assert np.flatnonzero(fitted.weights).tolist() == list(range(18))
+    assert fitted.certificate.bound < 0.2
 
 
 def test_the_start_leaves_out_what_the_prior_rules_out_and_iterators_are_read_once():

@@ -2,7 +2,8 @@
 
 Forward selection with a logistic refit gives one sparse vote of each size. The promising ones are
 tuned on a smooth form of the bound itself, and the best is improved by adding, dropping and
-swapping voters. The given weights and the prior are tuned too, as dense votes.
+swapping voters. Voters are also added in crowds, to reach votes that lie beyond a rise in the
+bound. The given weights and the prior are tuned too, as dense votes.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,6 +23,10 @@ Advance = Callable[[int], None]
 
 _TUNED_SIZES = 4
 _PATIENCE = 8
+_CROWD = 32
+_IDLE_CROWDS = 2
+# A crowd that takes less than this share off the loss is idle.
+_PROGRESS = 0.1
 _MOVES = 90
 # A move takes time in proportion to rows × other classes × voters.
 _MOVE_CELLS = 2**23
@@ -37,6 +42,9 @@ def search_weights(pool: Pool, target: Target, dense_starts: list[Floats]) -> li
         sizes = _TUNED_SIZES if pool.classes <= FEW_CLASSES else _TUNED_SIZES // 2
         found = [tune(pool, target, vote) for vote in path[:sizes]]
         found.append(_improve(pool, target, min(found, key=attrgetter("value")), advance))
+        far = _leap(pool, target, max(path, key=lambda vote: len(vote.columns)), advance)
+        if far.value < value(pool, target, path[0]):
+            found.append(tune(pool, target, far.vote))
         for weights in dense_starts:
             columns = np.flatnonzero(weights)
             if len(columns) * len(pool.labels) * min(pool.classes, FEW_CLASSES) <= _DENSE_CELLS:
@@ -64,6 +72,31 @@ def _forward_path(pool: Pool, target: Target, advance: Advance) -> list[Vote]:
         # No voter beats guessing.
         return [Vote(np.array([pool.cheapest()]), np.ones(1))]
     return [vote for _, vote in sorted(path, key=lambda pair: pair[0])]
+
+
+def _leap(pool: Pool, target: Target, wide: Vote, advance: Advance) -> Tuned:
+    """The best vote met while adding voters in crowds, and keeping those that prove their worth.
+
+    Voters that help only together raise the bound until most are in, so the loss says when to stop.
+    """
+    met: list[Tuned] = []
+    least, idle = np.inf, 0
+    while idle < _IDLE_CROWDS:
+        crowd = logistic.best_additions(pool, target, wide, varied=True)[:_CROWD]
+        wide = logistic.refit(pool, reduce(Vote.adding, crowd, wide))
+        lean = logistic.pruned(pool, target, wide)
+        met.append(Tuned(lean, value(pool, target, lean)))
+        advance(1)
+        loss = logistic.total_loss(pool, lean)
+        if loss < len(lean.columns):
+            # Too little is left to pay for more voters.
+            break
+        if loss < (1 - _PROGRESS) * least:
+            wide, least, idle = lean, loss, 0
+        else:
+            # The whole crowd stays, as the next may show its worth.
+            idle += 1
+    return min(met, key=attrgetter("value"))
 
 
 def _improve(pool: Pool, target: Target, best: Tuned, advance: Advance) -> Tuned:

@@ -40,8 +40,16 @@ def refit(pool: Pool, vote: Vote) -> Vote:
     return Vote(vote.columns[kept], weights[kept])
 
 
-def best_additions(pool: Pool, target: Target, vote: Vote) -> Array:
-    """Voters that would lower the loss, by how much they would after a refit, less their cost."""
+def total_loss(pool: Pool, vote: Vote) -> float:
+    """In nats over the whole sample."""
+    return float(_rivals(leads(pool, pool.votes(vote.columns), pool.labels), vote.weights)[1].sum())
+
+
+def best_additions(pool: Pool, target: Target, vote: Vote, *, varied: bool = False) -> Array:
+    """Voters that would lower the loss, by how much they would after a refit, less their cost.
+
+    `varied` leaves out near copies, for a caller that adds many at once.
+    """
     rows, size = np.arange(len(pool.labels)), len(vote.columns)
     gaps = leads(pool, pool.votes(vote.columns), pool.labels)
     chances, _ = _rivals(gaps, vote.weights)
@@ -52,7 +60,8 @@ def best_additions(pool: Pool, target: Target, vote: Vote) -> Array:
     pull = np.where(np.isfinite(log_masses) & ~np.isin(columns, vote.columns), pull, 0.0)
 
     length = max(24, _SHORTLIST_CELLS // (len(rows) * (pool.classes - 1)))
-    shortlist = np.argsort(-pull, kind="stable")[:length]
+    shortlist = np.argsort(-pull, kind="stable")
+    shortlist = (shortlist[pool.unlike(columns[shortlist])] if varied else shortlist)[:length]
     shortlist = shortlist[pull[shortlist] > 1e-3]
     gaps = leads(pool, pool.votes(np.append(vote.columns, columns[shortlist])), pool.labels)
     chances, _ = _rivals(gaps, vote.weights)
@@ -69,9 +78,34 @@ def best_additions(pool: Pool, target: Target, vote: Vote) -> Array:
 
 def least_needed(pool: Pool, vote: Vote) -> Array:
     """The positions of the vote's voters, by how little the loss would rise without each."""
+    return np.argsort(vote.weights**2 / np.diag(_inverse_curvature(pool, vote)))
+
+
+def pruned(pool: Pool, target: Target, vote: Vote) -> Vote:
+    """Refitted without the voters that lower the loss by less than their cost."""
+    weights, inverse = vote.weights, _inverse_curvature(pool, vote)
+    costs, kept = -pool.log_masses(vote.columns), np.arange(len(weights))
+    gains = np.zeros(len(weights))
+    # One at a time, as each of two copies is needless only while the other stays.
+    while len(kept) > 1:
+        # Far from the fit the quadratic model finds everyone needless, so a gain may only rise.
+        gains[kept] = np.maximum(gains[kept], weights[kept] ** 2 / (2 * inverse[kept, kept]))
+        worst = kept[np.argmin((gains - costs)[kept])]
+        if gains[worst] > costs[worst] and len(kept) <= target.max_voters:
+            break
+        shift = inverse[worst] / inverse[worst, worst]
+        weights = weights - weights[worst] * shift
+        inverse -= np.outer(inverse[worst], shift)
+        kept = kept[kept != worst]
+    if len(kept) == len(weights):
+        return vote
+    return refit(pool, Vote(vote.columns[kept], np.maximum(weights[kept], 0)))
+
+
+def _inverse_curvature(pool: Pool, vote: Vote) -> Floats:
     gaps, shares = distinct_leads(pool, vote.columns)
     _, curvature = _derivatives(gaps, shares * len(pool.labels), vote.weights)
-    return np.argsort(vote.weights**2 / np.diag(np.linalg.inv(curvature)))
+    return np.asarray(np.linalg.inv(curvature), dtype=float)
 
 
 def _rivals(gaps: Leads, weights: Floats) -> tuple[Floats, Floats]:

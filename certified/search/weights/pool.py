@@ -46,6 +46,9 @@ class Pool(Protocol):
     def batch(self, size: int) -> int:
         """How many voters to add at once to a vote of this size."""
 
+    def unlike(self, columns: Array) -> Array:
+        """The rising positions of those not known to be near copies of an earlier one."""
+
     def agreement(self, wishes: Floats) -> tuple[Array, Floats]:
         """Voters, the best among them, and for each the sum of `wishes[row, its class]`."""
 
@@ -70,6 +73,9 @@ class TablePool:
     def batch(self, size: int) -> int:
         # With many classes a step is dear, and one more voter changes a large vote little.
         return 1 if self.classes <= FEW_CLASSES else 1 + size // 8
+
+    def unlike(self, columns: Array) -> Array:
+        return np.arange(len(columns))
 
     def agreement(self, wishes: Floats) -> tuple[Array, Floats]:
         if self._second is not None:

@@ -68,6 +68,11 @@ class StumpPool:
         """The next best stumps are near copies of the best."""
         return 1
 
+    def unlike(self, columns: Array) -> Array:
+        """The first on each feature."""
+        features = np.array([split.feature for split in self._splits])[self._parts(columns)[0]]
+        return np.sort(np.unique(features, return_index=True)[1])
+
     def agreement(self, wishes: Floats) -> tuple[Array, Floats]:
         left = (self._left @ wishes.astype(np.float32)).astype(float)
         sides = (left, wishes.sum(axis=0) - left)
