@@ -1,6 +1,6 @@
 """The exact test-set bound."""
 
-from sympy import Add, Expr, Rational, symbols
+from sympy import Add, Expr, Rational, Sum, symbols
 
 from certified.lemmas import (
     Lemma,
@@ -9,19 +9,49 @@ from certified.lemmas import (
     binomial_cdf,
     binomial_pmf,
     identity,
+    induction,
     inequality,
     integers,
     reals,
     spot_check,
 )
 
-m, k, p = symbols("m k p")
+m, k, j, p = symbols("m k j p")
 
 
 def proof(left_out: int = 0) -> Steps:
+    def tail(errors: Expr, size: Expr, bias: Expr) -> Expr:
+        """What the bound compares with δ. It is below δ just when the bound is below the bias."""
+        return binomial_cdf(errors - left_out, size, bias)
+
+    coins = {p: reals(0, 1, "()"), m: integers(1)}
+    yield (
+        "The bound is below p just when F(k; m, p) < δ. F grows with k, so those k are 0, …, k*",
+        inequality(tail(k, m, p), tail(k + 1, m, p), coins | {k: integers(0, m - 1)}),
+    )
+    yield (
+        "The chance of a count from 0 to k* is at most the tail that was below δ at k*",
+        induction(
+            Sum(binomial_pmf(j, m, p), (j, 0, k)),
+            "<=",
+            tail(k, m, p),
+            coins | {k: integers(0, m)},
+            on=k,
+        ),
+    )
+    yield (
+        "Counting the rows that are right turns it into a lower bound",
+        identity(
+            binomial_pmf(k, m, p),
+            binomial_pmf(m - k, m, 1 - p),
+            coins | {p: reals(0, 1), k: integers(0, m)},
+        ),
+    )
+
     def failure(size: int, bias: Expr, delta: Expr) -> Expr:
-        failing = [n for n in range(size + 1) if binomial_cdf(n - left_out, size, bias) < delta]
-        return Add(*(binomial_pmf(n, size, bias) for n in failing))
+        return Add(
+            *(binomial_pmf(n, size, bias) for n in range(size + 1) if tail(n, size, bias) < delta)
+        )
 
     delta = Rational(1, 20)
     yield (
@@ -32,19 +62,6 @@ def proof(left_out: int = 0) -> Steps:
             for eighths in range(1, 8)
         ),
     )
-    coins = {p: reals(0, 1), m: integers(1)}
-    yield (
-        "The bound is below p just when F(k; m, p) < δ. F grows with k, so those k are 0, …, k*",
-        inequality(
-            binomial_cdf(k, m, p),
-            binomial_cdf(k + 1, m, p),
-            coins | {p: reals(0, 1, "()"), k: integers(0, m - 1)},
-        ),
-    )
-    yield (
-        "Counting the rows that are right turns it into a lower bound",
-        identity(binomial_pmf(k, m, p), binomial_pmf(m - k, m, 1 - p), coins | {k: integers(0, m)}),
-    )
 
 
 LEMMA = Lemma(
@@ -53,9 +70,7 @@ LEMMA = Lemma(
     source="Langford and Seeger, section 4.1, corrected",
     proof=proof,
     twin=Twin("the sum stops short of k, as in the paper", {"left_out": 1}),
-    assumes=(
-        "The count of errors is binomial, so the counts 0, …, k* have probability F(k*; m, p) < δ.",
-    ),
+    assumes=("The count of errors is binomial.",),
     uses=("binomial-tail-monotone",),
 )
 

@@ -4,12 +4,13 @@ The moment is m!/mᵐ times the coefficient of zᵐ in B³, where B = Σ nⁿz�
 B². B = 1/(1 − T) where z = Te⁻ᵀ, so B³ − B² = z·B′, whose coefficient is m·mᵐ/m!.
 """
 
-from sympy import Expr, Rational, S, binomial, exp, log, sqrt, symbols
+from sympy import Expr, Rational, S, binomial, exp, factorial, log, sqrt, symbols
 
 from certified.lemmas import (
     Lemma,
     Steps,
     Twin,
+    binomial_pmf,
     identity,
     inequality,
     integers,
@@ -32,21 +33,12 @@ def moment_term(i: Expr, j: Expr, m: Expr, e: Expr, d: Expr) -> Expr:
     return ways * S(e) ** i * S(d) ** j * S(1 - e - d) ** (m - i - j)
 
 
-def proof(extra: int = 1) -> Steps:
-    yield (
-        "The moment is ξ(m) + m, for m ≤ 10",
-        spot_check(
-            identity(
-                sum(
-                    moment_term(first, second, n, Rational(first, n), Rational(second, n))
-                    for first in range(n + 1)
-                    for second in range(n - first + 1)
-                ),
-                xi(n) + extra * n,
-            )
-            for n in range(1, 11)
-        ),
-    )
+def coefficient(n: Expr) -> Expr:
+    """That of zⁿ in B."""
+    return n**n / factorial(n)
+
+
+def proof(surplus: Expr = m) -> Steps:
     counts = {m: integers(1), i: integers(0, m), j: integers(0, m - i)}
     yield (
         "Each term of E exp(m·kl) is free of the true e and d",
@@ -56,10 +48,31 @@ def proof(extra: int = 1) -> Steps:
             counts | {e: reals(0, 1, "()"), d: reals(0, 1 - e, "()")},
         ),
     )
+    yield (
+        "It is the term (i, j) of the coefficient of zᵐ in B³, over that in B",
+        identity(
+            moment_term(i, j, m, i / m, j / m),
+            coefficient(i) * coefficient(j) * coefficient(m - i - j) / coefficient(m),
+            counts,
+        ),
+    )
+    yield (
+        "In the same way, the terms of ξ(m) are those of B²",
+        identity(
+            binomial_pmf(i, m, i / m),
+            coefficient(i) * coefficient(m - i) / coefficient(m),
+            {m: integers(1), i: integers(0, m)},
+        ),
+    )
     series, z = 1 / (1 - t), t * exp(-t)
     yield (
         "B³ − B² = z·dB/dz",
         identity(series**3 - series**2, z * series.diff(t) / z.diff(t), {t: reals(0, 1, "[)")}),
+    )
+    power = coefficient(m) * x**m
+    yield (
+        "So the moment less ξ(m) is the coefficient of zᵐ in z·dB/dz over that in B, which is m",
+        identity(x * power.diff(x) / power, surplus, {m: integers(1), x: reals(0, 1, "()")}),
     )
     part = xlogx(x) - x * log(y)
     yield (
@@ -86,6 +99,20 @@ def proof(extra: int = 1) -> Steps:
         "mean over the outcomes, which Lemma 1 bounds on the whole set at once",
         inequality(1 - (1 - 2 * g) ** 2 / (1 - 2 * split), linear, possible),
     )
+    yield (
+        "The moment is ξ(m) + m, for m ≤ 10",
+        spot_check(
+            identity(
+                sum(
+                    moment_term(first, second, n, Rational(first, n), Rational(second, n))
+                    for first in range(n + 1)
+                    for second in range(n - first + 1)
+                ),
+                xi(n) + surplus.subs(m, n),
+            )
+            for n in range(1, 11)
+        ),
+    )
 
 
 LEMMA = Lemma(
@@ -94,7 +121,7 @@ LEMMA = Lemma(
         supremum of the C-bound over that set.""",
     source="derived here; known as the second PAC-Bayes C-bound",
     proof=proof,
-    twin=Twin("the moment is ξ(m)", {"extra": 0}),
+    twin=Twin("the moment is ξ(m)", {"surplus": S.Zero}),
     assumes=(
         "Lagrange inversion: Σ nⁿzⁿ/n! = 1/(1 − T) where z = Te⁻ᵀ.",
         "The coefficients of a product of series are the convolution of their coefficients.",

@@ -1,6 +1,6 @@
 """The relative-entropy Chernoff bounds, for any loss in [0, 1]."""
 
-from sympy import Rational, S, exp, log, oo, symbols
+from sympy import Expr, Rational, S, exp, log, oo, symbols
 
 from certified.lemmas import (
     Lemma,
@@ -21,39 +21,45 @@ BUDGET = log(1 / delta) / m
 
 
 def proof(rate: int = 1) -> Steps:
-    yield (
-        "The exact lower tail is below the bound, for m ≤ 6 and p = ½",
-        spot_check(
-            inequality(binomial_cdf(k, n, S.Half), exp(-rate * n * kl(Rational(k, n), S.Half)))
-            for n in range(1, 7)
-            for k in range(n // 2 + 1)
-        ),
-    )
+    def tail(mean: Expr, bias: Expr, rows: Expr = m) -> Expr:
+        return exp(-rate * rows * kl(mean, bias))
+
     yield (
         "With z = eᵗ, zˣ lies under its chord on [0, 1], so a loss of mean p has E zˣ ≤ 1 − p + pz",
         inequality(z**x, 1 - x + x * z, {x: reals(0, 1), z: reals(0, oo, "()")}, along=z, start=1),
     )
-    # Markov's inequality bounds the upper tail by exp(−m·exponent), for each z ≥ 1.
-    exponent = a * log(z) - log(1 - p + p * z)
+    markov = (1 - p + p * z) ** m / z ** (m * a)
     best = a * (1 - p) / (p * (1 - a))
-    above = {p: reals(0, 1, "()"), a: reals(p, 1, "[)")}
+    rows = {m: integers(1), p: reals(0, 1, "()")}
+    above = rows | {a: reals(p, 1, "[)")}
     yield "For a ≥ p, the choice z = a(1 − p)/(p(1 − a)) is at least 1", inequality(1, best, above)
-    yield "There the exponent is kl(a‖p)", identity(exponent.subs(z, best), kl(a, p), above)
+    yield (
+        "Markov's inequality on z^(mp̂) bounds the tail by (1 − p + pz)ᵐ/z^(ma). At that z it is "
+        "exp(−m·kl(a‖p))",
+        identity(log(markov.subs(z, best)), log(tail(a, p)), above),
+    )
     yield (
         "No z does better",
-        inequality(exponent, kl(a, p), above | {z: reals(0, oo, "()")}, along=z, start=best),
+        inequality(
+            log(tail(a, p)), log(markov), above | {z: reals(0, oo, "()")}, along=z, start=best
+        ),
     )
-    yield (
-        "At a = 1 the tail is at most pᵐ, which is the bound",
-        identity(p**m, exp(-m * kl(1, p)), {p: reals(0, 1, "()"), m: integers(1)}),
-    )
+    yield "At a = 1 the tail is at most pᵐ, which is the bound", identity(p**m, tail(1, p), rows)
     yield (
         "The lower tail is the upper tail of 1 − x",
         identity(kl(1 - a, 1 - p), kl(a, p), {p: reals(0, 1, "()"), a: reals(0, 1)}),
     )
     yield (
         "The tail is δ where kl is ln(1/δ)/m",
-        identity(exp(-m * BUDGET), delta, {m: integers(1), delta: reals(0, 1, "()")}),
+        identity(exp(-rate * m * BUDGET), delta, {m: integers(1), delta: reals(0, 1, "()")}),
+    )
+    yield (
+        "The exact lower tail is below the bound, for m ≤ 6 and p = ½",
+        spot_check(
+            inequality(binomial_cdf(k, n, S.Half), tail(Rational(k, n), S.Half, n))
+            for n in range(1, 7)
+            for k in range(n // 2 + 1)
+        ),
     )
 
 

@@ -36,11 +36,7 @@ def right_term(i: Expr, n: Expr, y: Expr) -> Expr:
     return factorial(n) / factorial(i) * (x + y + n) ** i
 
 
-def proof(scale: int = 1) -> Steps:
-    yield (
-        "The sum that defines ξ equals the series, for m ≤ 12",
-        spot_check(identity(xi(size), scale * SERIES.subs(m, size)) for size in range(1, 13)),
-    )
+def proof(series: Expr = SERIES) -> Steps:
     positive = {x: reals(0, oo, "()"), y: reals(0, oo, "()"), n: integers(1)}
     yield (
         "Term k on the left, differentiated in y, is n times term k at n − 1 and y + 1",
@@ -63,6 +59,10 @@ def proof(scale: int = 1) -> Steps:
         identity(left_term(n, n, y) + right_term(0, n, y), (x + n) ** n + factorial(n), positive),
     )
     yield (
+        "Base case: at n = 0 each side is its one term, 1",
+        identity(left_term(0, 0, y), right_term(0, 0, y), positive),
+    )
+    yield (
         "Abel's identity itself, for n ≤ 5",
         spot_check(
             identity(
@@ -82,6 +82,16 @@ def proof(scale: int = 1) -> Steps:
         ),
     )
     yield (
+        "There the right side's terms, up to any n, add up to mᵐ times the series up to n",
+        induction(
+            Sum(right_term(i, m, 0).subs(x, 0), (i, 0, n)),
+            "=",
+            m**m * series.replace(Sum, lambda term, _: Sum(term, (i, 0, n))),
+            {m: integers(1), n: integers(0, m)},
+            on=n,
+        ),
+    )
+    yield (
         "e⁻ˣ·Σᵢ xⁱ/i! has derivative −xⁿe⁻ˣ/n!, as Γ(n + 1, x)/n! has",
         induction(
             Sum((exp(-x) * x**i / factorial(i)).diff(x), (i, 0, n)),
@@ -91,13 +101,22 @@ def proof(scale: int = 1) -> Steps:
             on=n,
         ),
     )
+    incomplete_gamma = factorial(m) * exp(-m) * Sum(m**i / factorial(i), (i, 0, m))
+    yield (
+        "So the two are equal, and at x = n = m the series is eᵐ·m⁻ᵐ·Γ(m + 1, m)",
+        identity(series, exp(m) / m**m * incomplete_gamma, {m: integers(1)}),
+    )
+    yield (
+        "The sum that defines ξ equals the series, for m ≤ 12",
+        spot_check(identity(xi(size), series.subs(m, size)) for size in range(1, 13)),
+    )
 
 
 LEMMA = Lemma(
     statement="ξ(m) = m!·m⁻ᵐ·Σᵢ mⁱ/i! over i = 0, …, m, which is eᵐ·m⁻ᵐ·Γ(m + 1, m).",
     source="this project, through Abel's binomial identity",
     proof=proof,
-    twin=Twin("twice the series", {"scale": 2}),
+    twin=Twin("(m + 1)ᵐ in place of mᵐ", {"series": SERIES * m**m / (m + 1) ** m}),
     assumes=(
         "Polynomials that agree for all positive x and y agree everywhere.",
         "The induction on n that joins the steps: equal derivatives and one equal value suffice.",

@@ -20,6 +20,10 @@ _REACH_IN_WORDS: dict[Reach, str] = {
     "counterexample": "by an exact counterexample",
     "finite cases": "for finite cases only",
 }
+_SPOT_CHECKS_DO_NOT_COUNT = """A spot check does not count toward a proof, and no other step tells
+    the lemma from its false twin, so the steps do not show the part that the twin changes. Use the
+    twin's arguments in a step that proves that part. If the small cases are all that you claim,
+    write finite_cases in place of spot_check."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +50,15 @@ class Lemma:
             raise InputError('assumes and uses are tuples; write ("…",) for a single entry')
 
     def check(self) -> "Report":
-        """Run every step, then the twin's steps until one is refuted."""
+        """Run every step, then the twin's steps until one that is no spot check is refuted."""
         steps = tuple(_checked(self.proof()))
-        twin_steps = _checked(self.proof(**self.twin.arguments))
-        refutation = next((step for step in twin_steps if step[1].status == "refuted"), None)
-        return Report(self, steps, refutation)
+        spot_checked = False
+        for words, verdict in _checked(self.proof(**self.twin.arguments)):
+            if verdict.status == "refuted":
+                if verdict.reach != "spot check":
+                    return Report(self, steps, (words, verdict))
+                spot_checked = True
+        return Report(self, steps, None, spot_checked)
 
     def main(self) -> NoReturn:
         """Print the report, and exit with 0 only if it passed."""
@@ -63,11 +71,12 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Report:
-    """True only if every step is proved and the twin is refuted."""
+    """True only if every step is proved and a step that is no spot check refutes the twin."""
 
     lemma: Lemma
     steps: tuple[tuple[str, Verdict], ...]
     twin_refutation: tuple[str, Verdict] | None
+    twin_fails_only_spot_checks: bool = False
 
     @property
     def status(self) -> Status:
@@ -107,7 +116,10 @@ class Report:
         if not self.steps:
             rows.append(("step", "the proof has no steps"))
         rows += [("assumed", words) for words in lemma.assumes]
-        if self.twin_refutation is None:
+        if self.twin_fails_only_spot_checks:
+            rows.append(("twin", f"{lemma.twin.change} [NOT REFUTED, except by a spot check]"))
+            rows.append(("why", _SPOT_CHECKS_DO_NOT_COUNT))
+        elif self.twin_refutation is None:
             rows.append(("twin", f"{lemma.twin.change} [NOT REFUTED]"))
         elif every_step:
             rows.append(("twin", f"{lemma.twin.change} [{self.twin_refutation[1]}]"))

@@ -10,6 +10,7 @@ from functools import cache
 import pytest
 
 from certified.cli import prove
+from certified.lemmas import Lemma, Twin, finite_cases, identity, spot_check
 from certified.lemmas.scripts import load, shipped_scripts
 
 SCRIPTS = shipped_scripts()
@@ -46,8 +47,32 @@ def test_lemmas_use_only_lemmas_that_exist_and_not_in_a_circle():
 
 
 def test_the_twin_of_lemma_2_fails_on_the_exact_moment():
-    words, _ = lemma("moment-bound").check().twin_refutation
-    assert words.startswith("The exact moment")
+    second = lemma("moment-bound")
+    words, verdict = next(second.proof(**second.twin.arguments))
+    assert words.startswith("The exact moment") and verdict.status == "refuted"
+
+
+def test_the_twin_of_the_product_divergence_fails_in_the_inductive_step():
+    words, _ = lemma("product-divergence").check().twin_refutation
+    assert words.startswith("Inductive step")
+
+
+def test_a_twin_must_fall_to_a_step_that_counts():
+    def report(*wrappers):
+        def proof(value=1):
+            yield "A step that the twin leaves alone", identity(2, 2)
+            yield from (("A step", wrap([identity(value, 1)])) for wrap in wrappers)
+
+        return Lemma(statement="s", source="s", proof=proof, twin=Twin("t", {"value": 0})).check()
+
+    failed = report(spot_check)
+    assert (bool(failed), failed.status, failed.twin_refutation) == (False, "undecided", None)
+    text = " ".join(failed.text(every_step=False).split())
+    assert "NOT REFUTED, except by a spot check" in text
+    assert "write finite_cases in place of spot_check" in text
+    assert "spot check" not in report().text(every_step=False)
+    passed = report(spot_check, finite_cases)
+    assert passed and passed.twin_refutation[1].reach == "finite cases"
 
 
 def test_a_script_runs_alone(tmp_path):
