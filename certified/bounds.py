@@ -45,9 +45,8 @@ def _documentation(theorem: _Theorem) -> str:
 
 def _signature(theorem: _Theorem) -> _inspect.Signature:
     make = _inspect.Parameter
-    defaults = {"delta": _inputs.DEFAULT_DELTA}
     parameters = [
-        make(item.keyword, make.POSITIONAL_OR_KEYWORD, default=defaults.get(item.keyword))
+        make(item.keyword, make.POSITIONAL_OR_KEYWORD, default=item.default)
         for item in theorem.inputs
     ]
     if _inputs.MARGIN in theorem.inputs:

@@ -1,5 +1,6 @@
 """Joining a search to its theorem, for the bounds that take a few numbers."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Mapping
 from fractions import Fraction
@@ -10,6 +11,7 @@ from certified.core.exact import effort
 from certified.core.exact.bound import DEFAULT_DIGITS, Bound, bound_of
 from certified.core.exact.rounding import to_decimal
 from certified.core.theorems.gaffke import VALUES
+from certified.core.theorems.hoeffding_bentkus import HOEFFDING_BENTKUS
 from certified.core.theorems.inputs import ERRORS, MARGIN, MARGIN_RISK, MARGINS, SAMPLES, THRESHOLD
 from certified.core.theorems.theorem import Theorem, Values
 from certified.errors import InputError
@@ -22,7 +24,10 @@ def evaluate(
     theorem: Theorem, given: Mapping[str, object], digits: object = DEFAULT_DIGITS
 ) -> Bound:
     """The bound at the given inputs, by keyword, with whatever is left out searched."""
-    values, witness = complete(theorem, given)
+    return evaluate_complete(theorem, *complete(theorem, given), digits)
+
+
+def evaluate_complete(theorem: Theorem, values: Values, witness: Values, digits: object) -> Bound:
     return bound_of(
         lambda: theorem.evaluate(**values),
         digits,
@@ -44,6 +49,10 @@ def effort_of(theorem: Theorem, values: Values) -> effort.Effort:
         level = values["delta"] * values.get("prior_mass", 1)
         below = (2 * level <= 1) == (theorem.side == "upper")
         return effort.of_tail_inverse(level, errors if below else samples - errors, samples)
+    if theorem is HOEFFDING_BENTKUS:
+        errors = math.ceil(values["risk"] * values["samples"])
+        inverse = effort.of_tail_inverse(values["delta"] / 3, errors, values["samples"])
+        return lambda bits: 2 * inverse(bits)
     if THRESHOLD in theorem.inputs:
         low, high = (
             effort.of_tail(values["threshold"], values["draws"], Fraction(1 + margin, 2))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from certified.claims.evaluation import complete, effort_of, evaluate
+from certified.claims.evaluation import complete, effort_of, evaluate_complete
 from certified.claims.rules import CATALOGUE, find
 from certified.cli.declaring import argument, flag, json_flag
 from certified.core.exact.bound import DEFAULT_DIGITS, MAX_DIGITS, Bound, read_digits
@@ -27,7 +27,7 @@ _OPINION = "Evaluate it again in mpmath, by another method. Exits with 1 if they
 def command(
     name: Annotated[str, argument("NAME", "A name from `certified list`.")],
     digits: Annotated[int, flag("N", _DIGITS)] = DEFAULT_DIGITS,
-    as_json: Annotated[bool, json_flag("Print both ends of the enclosure as JSON.")] = False,
+    as_json: Annotated[bool, json_flag("Print the inputs and both ends as JSON.")] = False,
     margins: Annotated[Path | None, flag("FILE", _MARGINS)] = None,
     second_opinion: Annotated[bool, flag("", _OPINION, "--second-opinion")] = False,
     **inputs: Any,
@@ -48,10 +48,12 @@ def command(
         from certified.data.readers.vectors import read_vector
 
         inputs["margins"] = read_vector(margins, "margins", None)
-    values = _for_second_opinion(theorem, inputs, digits) if second_opinion else None
-    bound = evaluate(theorem, inputs, digits)
-    fields = {"bound": theorem.name, **bound.to_dict()}
-    if values is not None:
+    values, witness = complete(theorem, inputs)
+    if second_opinion:
+        _check_second_opinion(theorem, values, digits)
+    bound = evaluate_complete(theorem, values, witness, digits)
+    fields = {"bound": theorem.name, "inputs": _as_text(theorem, values), **bound.to_dict()}
+    if second_opinion:
         fields["second_opinion"] = _confirm(theorem, values, bound, digits)
     if as_json:
         print(json.dumps(fields, indent=2))
@@ -64,17 +66,24 @@ def command(
         print("note: a bound of 1 is vacuous: it holds for every classifier", file=sys.stderr)
 
 
-def _for_second_opinion(theorem: Theorem, inputs: dict[str, Any], digits: int) -> Values:
-    """All of the exact inputs, unless a second opinion on them would take too long."""
+def _as_text(theorem: Theorem, values: Values) -> dict[str, str | list[str]]:
+    """The exact inputs under the names of their flags, with those that were filled in."""
+    return {
+        item.name: list(map(exact_text, value)) if item.many else exact_text(value)
+        for item in theorem.inputs
+        if (value := values.get(item.keyword)) is not None
+    }
+
+
+def _check_second_opinion(theorem: Theorem, values: Values, digits: int) -> None:
+    """Refuse a second opinion that would take too long."""
     from certified.core.exact.precision import check_effort
     from certified.crosschecking.oracle.opinion import check_digits
 
     check_digits(read_digits(digits))
-    values, _ = complete(theorem, inputs)
     effort = effort_of(theorem, values)
     # mpmath takes about four times as long again as Arb.
     check_effort(lambda bits: 5 * effort(bits), digits)
-    return values
 
 
 def _confirm(theorem: Theorem, values: Values, bound: Bound, digits: int) -> str:

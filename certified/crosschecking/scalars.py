@@ -24,6 +24,8 @@ _ORDINARY = {
     "dirichlet-kl": (0.5, 100),
     "concentration": (50, 10**5),
     "grid-point": (600, 999),
+    "ratio": (1.5, 2.5),
+    "power": (3, 14),
 }
 _USUAL_DELTAS = (0.05, 0.05, 0.01, 0.025, 0.1)
 

@@ -1,9 +1,10 @@
-"""The best μ of `cc-tandem` and the best λ of `lambda`, which both have closed forms."""
+"""The best μ of `cc-tandem`, λ of `lambda` and place in the grid of `catoni-grid`."""
 
 import math
 from fractions import Fraction
 
 from certified.core.exact.defaults import own_arithmetic
+from certified.core.theorems.inputs import MAX_COUNT
 from certified.core.theorems.theorem import Theorem, Values
 from certified.search.floats import approximate, kl_upper, log_of, log_xi
 
@@ -28,6 +29,27 @@ def search_lambda(theorem: Theorem, values: Values) -> Values:
     samples = values["samples"]
     cost = approximate(values["kl"]) + math.log(samples) / 2 + log_of(2 / values["delta"])
     return {"lambda_": _short(2 / (1 + math.sqrt(1 + 2 * float(values["risk"]) * samples / cost)))}
+
+
+def search_power(theorem: Theorem, values: Values) -> Values:
+    """Scan the grid coarsely, then ever more finely around the best place."""
+    risk, samples = float(values["risk"]), values["samples"]
+    cost = approximate(values["kl"]) - log_of(values["delta"])
+    step = max(math.log1p(approximate(values["ratio"] - 1)), 1e-300)
+
+    def value(power: int) -> float:
+        scale = math.exp(min(power * step, 700)) / samples
+        exponent = scale * risk + (cost + math.log((power + 1) * (power + 2))) / samples
+        return math.expm1(-exponent) / math.expm1(-scale)
+
+    # Past C = 50 the divisor is 1 in floats, and the rest only grows.
+    low, high = 0, min(math.ceil(math.log(50 * samples) / step), MAX_COUNT)
+    while True:
+        stride = max((high - low) // 64, 1)
+        best = min(range(low, high + 1, stride), key=value)
+        if stride == 1:
+            return {"power": best}
+        low, high = max(best - stride, low), min(best + stride, high)
 
 
 def _short(value: float) -> Fraction:

@@ -25,6 +25,8 @@ every_bound = pytest.mark.parametrize("theorem", CATALOGUE.values(), ids=list(CA
 END_POINTS = {
     "samples": [1, 2, MAX_COUNT],
     "draws": [1],
+    "ratio": [1 + Fraction(1, 10**30), "1e300"],
+    "power": [0, MAX_COUNT],
     "values": [(0, 0), (1, 1), (0, 1)],
     "counts": [(1, 0), (0, 1), (MAX_COUNT - 1, 1), (1, MAX_COUNT - 1)],
     "delta": ["1e-300", 1 - Fraction(1, 10**30)],
@@ -39,6 +41,8 @@ ORDINARY = {
     "grid-point": 900,
     "concentration": 300,
     "predictors": 1000,
+    "ratio": 2,
+    "power": 10,
     "values": ("0.1", "0.7"),
     "counts": (20, 3),
 }
@@ -133,6 +137,8 @@ def corners(theorem):
         if "disagreement" in values:
             risk = min(Fraction(values["risk"]), Fraction(1, 2))
             values["disagreement"] = min(Fraction(values["disagreement"]), 2 * risk * (1 - risk))
+        if "shortfall" in values:
+            values["shortfall"] = min(Fraction(values["shortfall"]), 1 - Fraction(values["excess"]))
         for item in theorem.inputs:
             if item.at_most:
                 found.append(values | {item.keyword: values[item.at_most.keyword]})

@@ -105,11 +105,13 @@ def test_choosing_the_luckiest_of_many_votes_is_paid_for(name):
     "bound",
     [
         partial(bounds.catoni, scale="0.7"),
+        bounds.catoni_grid,
+        lambda risk, *rest: bounds.split_kl(risk, 1 - risk, "0.5", *rest),
         bounds.lambda_,
         bounds.quadratic,
         partial(bounds.monte_carlo, predictors=10**9, sampling_delta="1e-6"),
     ],
-    ids=["catoni", "lambda", "quadratic", "monte-carlo"],
+    ids=["catoni", "catoni-grid", "split-kl", "lambda", "quadratic", "monte-carlo"],
 )
 def test_choosing_the_luckiest_of_many_voters_is_paid_for(bound):
     def chosen(errors):
@@ -178,6 +180,13 @@ def test_a_parameter_is_free_or_paid_for_or_declared():
     for point in (1000, "0.5"):
         with pytest.raises(InputError, match="grid-point must be"):
             bounds.dirichlet_margin("0.1", 1, 1000, "0.05", 100, point)
+    # So is each place in Catoni's grid.
+    paid = bounds.catoni("0.1", 1, 1000, Fraction(1, 20 * 10 * 11), "0.512")
+    assert bounds.catoni_grid("0.1", 1, 1000, "0.05", 2, 9) == paid
+    with pytest.raises(InputError, match="power must be"):
+        bounds.catoni_grid("0.1", 1, 1000, power="8.5")
+    with pytest.raises(InputError, match="fixed before the rows were seen"):
+        bounds.split_kl("0.1", "0.2", kl=1, samples=1000)
     # C is declared and N is fixed, so neither is ever searched.
     with pytest.raises(InputError, match="fixed before the rows were seen"):
         bounds.catoni("0.1", 1, 1000)

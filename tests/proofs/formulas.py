@@ -169,6 +169,25 @@ def gaffke(v):
     return high
 
 
+def hoeffding_bentkus(v):
+    chernoff = kl_inverse(v.risk, at(script("chernoff").BUDGET, m=v.samples, delta=v.delta))
+    level = v.delta / script("hoeffding-bentkus").FACTOR
+    return min(chernoff, binomial(sympy.ceiling(v.risk * v.samples), v.samples, level))
+
+
+def catoni_grid(v):
+    grid = script("catoni-grid")
+    cost = budget(v.kl, 1, v.delta * at(grid.SHARE, i=v.power), v.samples)
+    scale = at(grid.SCALE, alpha=v.ratio, i=v.power, m=v.samples)
+    return script("catoni").bound(v.risk, cost, scale)
+
+
+def split_kl(v):
+    room = at(script("split-kl").BUDGET, D=v.kl, m=v.samples, delta=v.delta)
+    ends = kl_inverse(v.excess, room), kl_inverse(v.shortfall, room, toward=0)
+    return script("split-kl").joined(*ends, v.split)
+
+
 FORMULAS = {
     "kl-upper": lambda v: kl_inverse(v.risk, v.budget),
     "kl-lower": lambda v: kl_inverse(v.risk, v.budget, toward=0),
@@ -179,6 +198,10 @@ FORMULAS = {
     "binomial": lambda v: binomial(v.errors, v.samples, v.delta),
     "binomial-lower": lambda v: 1 - binomial(v.samples - v.errors, v.samples, v.delta),
     "gaffke": gaffke,
+    "hoeffding-bentkus": hoeffding_bentkus,
+    "empirical-bernstein": lambda v: script("empirical-bernstein").bound(
+        v.risk, v.variance, v.samples, sympy.log(2 / v.delta)
+    ),
     "occam": lambda v: v.risk + deviation("per-hypothesis", v, mass=v.prior_mass),
     "occam-binomial": lambda v: binomial(v.errors, v.samples, v.prior_mass * v.delta),
     "mcallester": lambda v: v.risk + deviation("mcallester", v),
@@ -227,4 +250,6 @@ FORMULAS = {
         v.risk, maurer_budget(v.kl, v.samples, v.delta)
     ),
     "monte-carlo": monte_carlo,
+    "catoni-grid": catoni_grid,
+    "split-kl": split_kl,
 }

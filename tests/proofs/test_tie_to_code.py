@@ -15,7 +15,7 @@ from sympy import Rational, S
 
 import certified.core.theorems
 from certified.claims.evaluation import evaluate
-from certified.claims.rules import CATALOGUE
+from certified.claims.rules import CATALOGUE, RULES
 from certified.core.exact.balls import ends
 from certified.core.exact.precision import working_precision
 from certified.core.inequalities.dirichlet import dirichlet_divergence
@@ -52,6 +52,8 @@ def random_inputs(theorem, rng):
         "scale": between("0.5", 3),
         "lambda_": between("0.5", "1.5"),
         "predictors": rng.randint(100, 1000),
+        "ratio": between("1.8", "2.2"),
+        "power": rng.randint(5, 7),
         "samples": samples,
         "errors": rng.randint(1, 12),
         "draws": draws,
@@ -61,6 +63,9 @@ def random_inputs(theorem, rng):
         "kl": between(0, "0.3"),
         "cross_entropy": between(1, 9),
     }
+    if theorem.name == "hoeffding-bentkus":
+        # Bentkus's part is the smaller only with several errors, and mq just below a whole number.
+        typical["risk"] = (rng.choice([1, 20, 30]) - between(0, "0.1")) / samples
     if "values" in _keywords(theorem):
         typical |= {"values": [between(0, 1) for _ in range(3)], "counts": [4, 2, 1]}
     return {word: typical.get(word, between(0, "0.1")) for word in _keywords(theorem)}
@@ -86,7 +91,7 @@ def assert_ball_is(compute, expression):
 
 
 def test_every_theorem_names_lemmas_that_exist():
-    named = {name: theorem.lemmas for name, theorem in CATALOGUE.items()}
+    named = {name: rule.theorem.lemmas for name, rule in RULES.items()}
     for found in pkgutil.iter_modules(certified.core.theorems.__path__, "certified.core.theorems."):
         for name, item in vars(importlib.import_module(found.name)).items():
             if name == "LEMMAS" or (name.isupper() and hasattr(item, "lemmas")):

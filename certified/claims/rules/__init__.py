@@ -10,7 +10,10 @@ from certified.claims.rules.conditions import never
 from certified.claims.rules.rule import Rule
 from certified.core.theorems.binomial import BINOMIAL_LOWER
 from certified.core.theorems.catoni import CATONI
+from certified.core.theorems.catoni_grid import CATONI_GRID
 from certified.core.theorems.cross_entropy import CROSS_ENTROPY_BOUND
+from certified.core.theorems.empirical_bernstein import EMPIRICAL_BERNSTEIN
+from certified.core.theorems.hoeffding_bentkus import HOEFFDING_BENTKUS
 from certified.core.theorems.kl_inverse import KL_LOWER, KL_UPPER
 from certified.core.theorems.langford_seeger import LANGFORD_SEEGER
 from certified.core.theorems.maurer import MAURER, MCALLESTER_SQRT
@@ -18,10 +21,12 @@ from certified.core.theorems.mcallester import MCALLESTER
 from certified.core.theorems.monte_carlo import MONTE_CARLO
 from certified.core.theorems.pac_bayes_or_occam import PAC_BAYES_OR_OCCAM
 from certified.core.theorems.relaxed_kl import LAMBDA, QUADRATIC
+from certified.core.theorems.split_kl import SPLIT_KL
 from certified.core.theorems.theorem import Theorem
 from certified.errors import InputError
 
 _PART = (never("is a part of other bounds, and says nothing about a vote by itself"),)
+_MEAN = (never("bounds the mean of any loss; on errors, use binomial"),)
 _GIBBS = (means.OF_GIBBS_RISK,)
 
 _RULES = (
@@ -33,6 +38,8 @@ _RULES = (
     hold_out.BINOMIAL,
     Rule(BINOMIAL_LOWER, (never("bounds the error from below"),)),
     means.GAFFKE,
+    Rule(HOEFFDING_BENTKUS, _MEAN),
+    Rule(EMPIRICAL_BERNSTEIN, _MEAN),
     means.U_STATISTIC,
     published.OCCAM,
     published.OCCAM_BINOMIAL,
@@ -56,9 +63,11 @@ _RULES = (
     published.RANDOMISED_VOTE,
     published.DIRICHLET_MARGIN,
     Rule(CATONI, _GIBBS),
+    Rule(CATONI_GRID, _GIBBS, search_inputs=lambda *given: search.trade_offs.search_power(*given)),
     Rule(LAMBDA, _GIBBS, search_inputs=lambda *given: search.trade_offs.search_lambda(*given)),
     Rule(QUADRATIC, _GIBBS),
     Rule(MONTE_CARLO, _GIBBS),
+    Rule(SPLIT_KL, _GIBBS),
     moment.OUT_OF_BAG,
 )
 

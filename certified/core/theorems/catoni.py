@@ -13,8 +13,8 @@ SCALE = Input(
 )
 
 
-def catoni(risk: Fraction, kl: Real, samples: int, delta: Fraction, scale: Fraction) -> arb:
-    exponent = ball(scale * risk) + (ball(kl) - log(delta)) / samples
+def catoni(risk: Fraction, kl: Real, samples: int, delta: Fraction, scale: Real) -> arb:
+    exponent = ball(scale) * ball(risk) + (ball(kl) - log(delta)) / samples
     if exponent >= ball(scale):
         return arb(1)
     return (-exponent).expm1() / ball(-scale).expm1()

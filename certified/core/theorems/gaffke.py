@@ -13,7 +13,7 @@ from flint import arb
 
 from certified.core.inequalities.gaffke import gaffke_upper
 from certified.core.theorems.inputs import DELTA, MAX_COUNT, Input
-from certified.core.theorems.theorem import Theorem, Values
+from certified.core.theorems.theorem import FIXED_LOSS, Theorem, Values
 from certified.errors import InputError
 
 VALUES = Input("values", "x", "the losses", True, high=1, many=True, most_distinct=500_000)
@@ -54,7 +54,7 @@ GAFFKE = Theorem(
     name="gaffke",
     formula="the 1 − δ quantile of Σ Dᵢxᵢ over the rows and one more of 1, with D uniform on the "
     "simplex",
-    bounds="the true mean of a loss in [0, 1] that was fixed before the rows were seen",
+    bounds=FIXED_LOSS,
     source="Gaffke 2005; proved by Vlassis and Thomas, arXiv 2607.08415",
     lemmas=("gaffke",),
     inputs=(VALUES, COUNTS, DELTA),

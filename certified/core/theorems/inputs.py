@@ -47,6 +47,7 @@ class Input:
     many: bool = False
     most_distinct: int = MAX_COUNT
     optional: bool = False
+    default: str | None = None
 
     @cached_property
     def keyword(self) -> str:
@@ -151,8 +152,14 @@ DRAWS = Input("draws", "N", "the number of voters drawn in the proof", None, low
 THRESHOLD = Input(
     "threshold", "j", "the most right draws that count as a loss", None, whole=True, at_most=DRAWS
 )
-DELTA = Input(
-    "delta", "δ", "the probability that the bound fails", False, 0, 1, low_open=True, high_open=True
-)
-
 DEFAULT_DELTA = "0.05"
+DELTA = Input(
+    "delta",
+    "δ",
+    "the probability that the bound fails",
+    False,
+    high=1,
+    low_open=True,
+    high_open=True,
+    default=DEFAULT_DELTA,
+)

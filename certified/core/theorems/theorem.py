@@ -8,10 +8,11 @@ from typing import Any
 from flint import arb
 
 from certified.core.exact.rounding import Side
-from certified.core.theorems.inputs import DEFAULT_DELTA, DELTA, Input
+from certified.core.theorems.inputs import Input
 from certified.errors import InputError
 
 FIXED_CLASSIFIER = "the true error of one classifier fixed before the rows were seen"
+FIXED_LOSS = "the true mean of a loss in [0, 1] that was fixed before the rows were seen"
 EVERY_VOTER = "the true error of every voter at once"
 GIBBS_RISK = "the Gibbs risk, for every posterior at once"
 VOTE_ERROR = "the true error of the weighted vote, for every posterior at once"
@@ -45,8 +46,8 @@ class Theorem:
         upward = self.side == "upper"
         for item in self.inputs:
             value = given.get(item.keyword)
-            if value is None and item.name == DELTA.name:
-                value = DEFAULT_DELTA
+            if value is None:
+                value = item.default
             if value is not None:
                 read = item.read_all if item.many else item.read
                 values[item.keyword] = read(value, upward=upward)

@@ -13,7 +13,7 @@ U_STATISTIC = Theorem(
     formula="kl⁺(the sample's AUC, ln(1/δ)/min(n₊, n₋)), and kl⁻ from below",
     bounds="the true AUC of a score that was fixed before the rows were seen",
     source="Hoeffding 1963, section 5",
-    lemmas=("chernoff", "kl-monotone"),
+    lemmas=("u-statistic", "chernoff", "kl-monotone"),
     inputs=(),
     evaluate=chernoff,
 )

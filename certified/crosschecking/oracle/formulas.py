@@ -3,10 +3,11 @@
 Each takes exact inputs by keyword. Nothing here is imported from `theorems` or `inequalities`.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from certified.crosschecking.oracle.arithmetic import Real, ln, mp, real
+from certified.crosschecking.oracle.arithmetic import Real, ln, mp, rational, real
 from certified.crosschecking.oracle.binomial import lower_tail, tail_inverse, upper_tail, xi
 from certified.crosschecking.oracle.cantelli import cantelli_supremum
 from certified.crosschecking.oracle.gaffke import gaffke
@@ -149,6 +150,41 @@ def _catoni(risk: Fraction, kl: Fraction, samples: int, delta: Fraction, scale: 
     return mp.expm1(-exponent) / mp.expm1(-real(scale))
 
 
+def _catoni_grid(
+    risk: Fraction, kl: Fraction, samples: int, delta: Fraction, ratio: Fraction, power: int
+) -> Real:
+    weight = mp.exp(power * ln(ratio))
+    cost = weight * real(risk) + real(kl) + ln((power + 1) * (power + 2) / delta)
+    # A larger exponent changes no bit, and mpmath would not finish it.
+    above, below = (mp.expm1(-min(x / samples, mp.prec)) for x in (cost, weight))
+    return above / below
+
+
+def _hoeffding_bentkus(risk: Fraction, samples: int, delta: Fraction) -> Real:
+    bentkus, _ = tail_inverse(math.ceil(samples * risk), samples, delta / rational(+mp.e))
+    return min(bentkus, kl_upper(risk, -ln(delta) / samples))
+
+
+def _empirical_bernstein(risk: Fraction, variance: Fraction, samples: int, delta: Fraction) -> Real:
+    if samples == 1:
+        return mp.one
+    cost = ln(2 / delta)
+    return _deviation(risk, 4 * real(variance) * cost, samples) + cost * 7 / (3 * samples - 3)
+
+
+def _split_kl(
+    excess: Fraction,
+    shortfall: Fraction,
+    split: Fraction,
+    kl: Fraction,
+    samples: int,
+    delta: Fraction,
+) -> Real:
+    budget = (real(kl) + mp.log(4 * mp.sqrt(samples)) - ln(delta)) / samples
+    below = kl_lower(min(shortfall, 1 - excess), budget)
+    return real(split) * (1 - below) + real(1 - split) * kl_upper(excess, budget)
+
+
 def _lambda(risk: Fraction, kl: Fraction, samples: int, delta: Fraction, lambda_: Fraction) -> Real:
     epsilon = _maurer_cost(kl, samples, delta) / samples
     return real(risk / (1 - lambda_ / 2)) + epsilon / real(lambda_ * (1 - lambda_ / 2))
@@ -187,6 +223,8 @@ FORMULAS: dict[str, Callable[..., Real]] = {
     "binomial": lambda errors, samples, delta: tail_inverse(errors, samples, delta)[0],
     "binomial-lower": _binomial_lower,
     "gaffke": gaffke,
+    "hoeffding-bentkus": _hoeffding_bentkus,
+    "empirical-bernstein": _empirical_bernstein,
     "occam": lambda risk, prior_mass, samples, delta: _deviation(
         risk, -ln(prior_mass * delta), samples
     ),
@@ -224,9 +262,11 @@ FORMULAS: dict[str, Callable[..., Real]] = {
     ),
     "dirichlet-margin": _dirichlet_margin,
     "catoni": _catoni,
+    "catoni-grid": _catoni_grid,
     "lambda": _lambda,
     "quadratic": _quadratic,
     "monte-carlo": _monte_carlo,
+    "split-kl": _split_kl,
     "binary-kl": binary_kl,
     "kl-divergence": divergence,
     "distribution-cross-entropy": _surprise,
