@@ -47,7 +47,7 @@ def proof(exponent: Expr = n) -> Steps:
 
     def moment(size: int, fewest: int, bias: Expr) -> Expr:
         terms = (binomial_pmf(i, size, bias) * weight(S(i) / size, bias) for i in range(size + 1))
-        return sum(terms).xreplace({rows: size, n: fewest})
+        return sum(terms, S.Zero).xreplace({rows: size, n: fewest})
 
     yield (
         "The exact moment is below ξ(n), for n < M ≤ 5 and two values of p",
