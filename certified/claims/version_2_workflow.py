@@ -5,10 +5,11 @@ from fractions import Fraction
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
 from certified.claims import version_2
-from certified.claims.contents import Contents, Spelled, Voter
+from certified.claims.contents import Contents, Event, Spelled, Voter
 from certified.claims.study import Claim, Study
 from certified.claims.version_1 import Json, present
 from certified.claims.workflows import ROUTES, Selection, Workflow
+from certified.core.statistics import Count, GibbsLoss, Losses
 from certified.errors import InputError
 
 
@@ -102,7 +103,9 @@ def decode(document: Json) -> Contents:
             for line in document["ledger"]
         )
         (upper,) = (Spelled(result["upper"]) for result in document["claims"])
-    except (LookupError, ValueError, TypeError):
+        for event, price in zip(events, workflow.prices(delta), strict=True):
+            _check_step(event, price.rule)
+    except (LookupError, ValueError, TypeError, ZeroDivisionError):
         raise InputError("the certificate's claims and ledger do not fit its workflow") from None
     study = Study(document["seen_by"], delta, delta)
     contents = version_2.decode_subject(document, study, events, {claim: upper})
@@ -113,3 +116,11 @@ def decode(document: Json) -> Contents:
         contents = replace(contents, model=model)
     chosen = (workflow.name or workflow.chosen) if isinstance(workflow, Selection) else None
     return replace(contents, workflow=workflow, chosen=chosen)
+
+
+def _check_step(event: Event, rule: str) -> None:
+    """Only as much as printing needs. The rest is the verifier's."""
+    kind = {"exact-moment": GibbsLoss, "gaffke": Losses, "chernoff": Losses}.get(rule, Count)
+    is_whole = isinstance(event.sample, kind) and event.sample and event.sample.rows > 0
+    if not is_whole or (kind is Count and len(event.columns) != 2):
+        raise ValueError

@@ -80,10 +80,15 @@ def explanation(certificate: Contents) -> str:
             return (
                 f"The rows chose {' and '.join(parts)}. To pay for that, δ is divided by {price}."
             )
-        case Compression(bits=bits):
+        case Compression(bits=bits, file=file):
+            size = (
+                "The model's file has"
+                if file
+                else "No file shows it, but the model is declared to take"
+            )
             return (
-                f"The model takes {bits:,} bits. Each of them halves δ, and their number is paid "
-                "for too."
+                f"{size} {bits:,} bits, which is {-(-bits // 8):,} bytes. Each bit halves δ, and "
+                "their number is paid for too."
             )
         case Twin(fitted_rows=rows):
             return (

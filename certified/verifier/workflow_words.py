@@ -36,6 +36,7 @@ def workflow_unchecked(certificate: Json, shown: Collection[str]) -> Iterator[st
         )
     if route == "gaussian":  # only for: gaussian
         yield "That the sampled losses are those of independent draws of the weights and the rows."
+        yield f"That those rows number {evidence['rows']:,}: no table holds them."
     if "model" not in certificate:
         yield "That the predictions or losses are those of what is deployed, row by row."
     elif route != "gaussian":
@@ -90,9 +91,9 @@ def route_declarations(certificate: Json) -> Iterator[str]:
         )
     if own["route"] == "gaussian":  # only for: gaussian
         yield (
-            f"That the {own['priors']} priors, the loss, in [0, 1] on every input, and all of the "
-            f"network but its random weights saw at most the {own['prior_rows']} rows left out."
+            f"That each prior of {own['priors']}, the loss, in [0, 1] on every input, and all of "
+            f"the network but its random weights saw at most the {own['prior_rows']} rows left out."
         )
-        yield f"That the sampling was run for at most {own['attempts']} posteriors on these rows."
+        yield f"That the number of attempts on these rows is at most {own['attempts']}."
         if own["method"] == "gaffke":
             yield "That Gaffke's bound is valid: the theorem is cited, and not proved here."

@@ -14,7 +14,9 @@ skops = pytest.importorskip("skops.io")
 
 def table(name, X, **more):
     frame = pd.DataFrame(X, columns=[*"abc"]).assign(**more)
-    frame.to_parquet(name) if name.endswith("parquet") else frame.to_csv(name, index=False)
+    frame.to_parquet(name) if name.endswith("parquet") else frame.to_csv(
+        name, index="index" in name
+    )
     return name
 
 
@@ -36,7 +38,7 @@ def test_selection_and_running_the_model_again(run):
     )
 
 
-@pytest.mark.parametrize("name", ["u.csv", "u.parquet", "u.npz", "blank.csv"])
+@pytest.mark.parametrize("name", ["u.csv", "u.parquet", "u.npz", "blank.csv", "index.csv"])
 def test_a_twin(run, name):
     skops.dump(tree(4), "m.skops")
     if name == "u.npz":
@@ -70,6 +72,7 @@ def test_the_gibbs_risk(run):
     for flags in (
         (table("v.csv", VOTES, label=VALID[1]), "--gibbs"),
         ("v.npz", "--gibbs"),
+        (table("index.csv", (VALID[1][:, None] != VOTES) * 1), "--losses"),
         (
             table("l.csv", (VALID[1][:, None] != VOTES) * 1, id=range(200)),
             "--losses",
@@ -80,6 +83,8 @@ def test_the_gibbs_risk(run):
         made = certified(run, *flags, "--weights", "w.txt", "--seen-by", "weights")
         assert made.bound == example("gibbs").bound
         assert run("verify", "c.json", "--evidence", flags[0]).code == 0
+    np.savetxt("bare.csv", VOTES / 3, delimiter=",")
+    assert "needs a header" in run("certify", "bare.csv", "--losses", "--seen-by", "weights").err
 
 
 @pytest.mark.parametrize(

@@ -94,9 +94,10 @@ def file_rows(source: Source, needs: Sequence[Need], options: ReadOptions) -> Ro
     candidates = heads(source, options)
     layout = find_layout(candidates, [need.column for need in needs])
     if layout is None:
-        # The caller will list the columns that there are.
+        # The caller takes or lists the columns that there are. An index may have no name.
         head = fullest(candidates)
-        layout = layout_at(head, max(range(len(head.rows)), key=lambda at: head.rows[at].filled))
+        filled = [row.filled + (row.cells[0] == "") for row in head.rows]
+        layout = layout_at(head, filled.index(max(filled)))
     return Rows(layout.grid.name, layout.header, partial(_grid_batches, layout, options))
 
 

@@ -60,6 +60,8 @@ def carry_over(
         raise InputError(
             "give either two models and the unlabelled rows, or two columns of predicted classes"
         )
+    if old is new:
+        raise InputError("old and new are one and the same, so there is nothing to carry over")
     if unlabelled is None:
         step, sample = differences(
             {"old": old, PREDICTION: new}, ("old", PREDICTION), labelled=False

@@ -1,5 +1,6 @@
 """`certify_gaussian`: the Gibbs risk of a Gaussian posterior on a network's weights."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -21,7 +22,7 @@ from certified.data.evidence.dependence import warn_of_dependence
 from certified.data.evidence.table import Array, as_array, check_same_order
 from certified.data.gaussian_kl import divergence_of
 from certified.errors import InputError
-from certified.models.adapters.rows import checked_rows, count_rows, pick
+from certified.models.adapters.rows import Rows, checked_rows, count_rows, pick
 from certified.models.feature_cells import feature_digests
 from certified.models.workflows.overlap import check_apart
 from certified.models.workflows.sampling import Sampler
@@ -92,12 +93,13 @@ def certify_gaussian(
     if count_rows(rows) != count_rows(targets):
         raise InputError(f"X has {count_rows(rows)} rows but y has {count_rows(targets)}")
     check_same_order(rows, targets, "X and y")
-    seen = _positions(prior_rows, count_rows(rows))
+    seen = _positions(prior_rows, rows)
     if not len(unseen := np.setdiff1d(np.arange(count_rows(rows)), seen)):
         raise InputError("the prior saw every row, so none is left to bound the posterior on")
 
     network = Network.read(mean, std)
     network.check_fixed(prior_mean)
+    network.check_own_prior(prior_mean)
     means, stds = network.flat(mean, "mean"), network.flat(std, "std")
     centre, grid = network.flat(prior_mean, "prior_mean"), _grid(prior_std, prior_grid)
     scale = "prior_std" if prior_grid is None else "prior_grid"
@@ -111,7 +113,13 @@ def certify_gaussian(
     readings = check_apart(pick(rows, seen), used, names, remedy) if len(seen) else ()
     digest, pinned = network.digest(stds), feature_digests(used)
     sampler = Sampler(losses, rows, targets, unseen, network, means, stds)
-    sampled = sampler.batch_means(draws, batch, seed=int(digest, 16))
+    try:
+        sampled = sampler.batch_means(draws, batch, seed=int(digest, 16))
+    finally:
+        network.restore(means)
+    if np.array_equal(means, centre):
+        readings += ("The posterior's mean is the prior's, so it must not have seen these rows.",)
+        logging.getLogger("certified").warning("%s", readings[-1])
     with waiting(f"Working out the divergence of {len(centre):,} weights"):
         kl = stated_kl(divergence_of(*columns.values()))
 
@@ -157,14 +165,24 @@ def _rough_kl(mean: Array, std: Array, prior_mean: Array, prior_std: Array) -> f
         return float((gaps**2 / 2 + np.log(prior_std)).sum())
 
 
-def _positions(given: Any, rows: int) -> Array:
+def _positions(given: Any, X: Rows) -> Array:
     """Distinct and rising."""
+    rows, index = count_rows(X), X.index if hasattr(X, "iloc") else None
     if isinstance(given, slice):
         return np.sort(np.arange(rows)[given])
     places = np.array(as_array(given, "prior_rows").tolist())
     if places.dtype == bool and places.shape == (rows,):
+        check_same_order(X, given, "X and prior_rows")
         return np.flatnonzero(places)
-    if places.ndim != 1 or (len(places) and places.dtype.kind not in "iu"):
+    is_relabelled = index is not None and not np.array_equal(index, np.arange(rows))
+    if is_relabelled and places.size and not isinstance(given, range):
+        raise InputError(
+            "X has an index of its own, so the numbers in prior_rows could be labels or positions. "
+            "Give a mask, such as X.index.isin(labels)"
+        )
+    # A pair is more often meant as the ends of a range than as two rows.
+    is_pair = isinstance(given, tuple) and len(given) == 2
+    if is_pair or places.ndim != 1 or (len(places) and places.dtype.kind not in "iu"):
         raise InputError(f"{_PRIOR_ROWS}, not {shown(given)}")
     if len(places) and not 0 <= places.min() <= places.max() < rows:
         raise InputError(f"{_PRIOR_ROWS}. X has {rows:,} rows, and these reach beyond them")

@@ -1,38 +1,31 @@
-"""The number of rounds that a booster predicts with, and which rows stopped it there."""
+"""The number of rounds that a booster predicts with, and what it recorded of its rows."""
 
-import logging
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from certified.data.evidence.table import Array
-from certified.errors import AssumptionError
 from certified.models.adapters import xgboost_models
-from certified.models.adapters.fitted import Fitted, is_booster, library_errors, package_of
+from certified.models.adapters.contents import objects_in
+from certified.models.adapters.fitted import is_booster, package_of
 from certified.models.adapters.pipelines import unwrap
-from certified.models.adapters.rows import Rows, count_rows, own_copy
 from certified.models.adapters.sklearn_votes import sklearn_type
-from certified.models.adapters.vote import hold_out_advice
-from certified.models.labels import labels_of_outputs, named
-from certified.system.caller import option
 
 _LOG_LOSSES = ("logloss", "mlogloss", "binary_logloss", "multi_logloss")
-# Libraries add up a loss in single precision, and clip the probabilities in their own ways.
-_TOLERANCE = 0.01
 
 
 class Stop(NamedTuple):
     """`is_early` if the model shows that rows stopped it. `losses` are those that it recorded.
 
-    `own_split` is the number of rows that it was given, if it set some of those aside to stop.
+    `score` is by a metric that is not known. `own_split` has the numbers of rows that its fit may
+    have been given, where the library can set some aside by itself.
     """
 
     rounds: int
     is_early: bool = False
     losses: Sequence[float] = ()
     own_split: Sequence[int] = ()
+    score: float | None = None
 
 
 def stop_of(model: Any) -> Stop | None:
@@ -73,14 +66,17 @@ def _xgboost(model: Any) -> Stop:
         c[n] for c in getattr(model, "evals_result_", {}).values() for n in _LOG_LOSSES if n in c
     )
     losses = [curve[rounds - 1] for curve in curves if len(curve) >= rounds]
-    return Stop(rounds, booster.attr("best_iteration") is not None, losses)
+    score = booster.attr("best_score")
+    return Stop(
+        rounds, booster.attr("best_iteration") is not None, losses, (), score and float(score)
+    )
 
 
 def _hist(model: Any) -> Sequence[int]:
     fitted_rows, aside = int(model._predictors[0][0].nodes[0]["count"]), model.validation_fraction
     if not (model.do_early_stopping_ and aside):
         return [fitted_rows]
-    return _sizes(fitted_rows, aside) if aside < 1 else [fitted_rows + aside]
+    return [fitted_rows, *(_sizes(fitted_rows, aside) if aside < 1 else [fitted_rows + aside])]
 
 
 def _sizes(fitted_rows: float, aside: float) -> Sequence[int]:
@@ -89,37 +85,12 @@ def _sizes(fitted_rows: float, aside: float) -> Sequence[int]:
     return range(math.floor(whole) - 1, math.ceil(whole) + 4)
 
 
-def check_stopping_rows(model: Fitted, stop: Stop, rows: Rows, labels: Array, classes: Any) -> None:
-    """Refuse rows that are seen to be the training rows, and not those that stopped the model."""
-    loss = _log_loss(model, rows, labels, classes) if stop.losses else None
-    if loss is not None and loss < max(stop.losses) * (1 - _TOLERANCE):
-        sign = f"its log loss on them is {loss:.4g}, and it stopped at {max(stop.losses):.4g}"
-    elif count_rows(rows) in stop.own_split and not (loss and loss <= max(stop.losses) * 1.0001):
-        sign = "its fit was given this many, and it stops on a part that it sets aside itself"
-    else:
-        if not stop.is_early:
-            logging.getLogger("certified").warning(
-                "this model shows no sign of early stopping. The bound pays only for its number "
-                "of rounds; if these rows chose anything else, list every model that was tried"
-            )
-        return
-    raise AssumptionError(
-        f"these do not look like the rows that stopped this model: {sign}. "
-        f"{option('seen_by', 'selection')} is for the validation rows alone, as given to eval_set "
-        f"or X_val. {hold_out_advice()} If they are those rows, but had weights or were one of "
-        "several sets, give the model in a list of one"
-    )
-
-
-def _log_loss(model: Fitted, rows: Rows, labels: Array, classes: Any) -> float | None:
-    """None where the model gives no probabilities, or a label is none of its classes."""
-    is_raw = is_booster(model.model, "lightgbm")
-    score = model.model.predict if is_raw else getattr(model.model, "predict_proba", None)
-    outputs, (names, codes) = labels_of_outputs(model, classes) or (), named(labels, "the label")
-    if score is None or not {*names} <= {*outputs}:
-        return None
-    with library_errors():
-        chances = np.asarray(score(own_copy(rows)), np.float64)
-    chances = np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
-    places = np.array([outputs.index(name) for name in names])[codes]
-    return float(-np.log(chances[np.arange(len(places)), places].clip(1e-15)).mean())
+def stops_within(model: Any) -> set[int]:
+    """The rounds of the boosters, anywhere inside a model, that were stopped early."""
+    found = set()
+    for part in objects_in(model):
+        # An ensemble keeps the unfitted templates of its members too.
+        with suppress(AttributeError, ValueError):
+            if hasattr(part, "predict") and (stop := stop_of(part)) and stop.is_early:
+                found.add(stop.rounds)
+    return found

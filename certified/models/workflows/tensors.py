@@ -74,6 +74,22 @@ class Network:
                     "is trained, as eval() does for a batch norm, or give it a std"
                 )
 
+    def check_own_prior(self, prior_mean: Any) -> None:
+        """A state_dict is a view, so one that was taken before the training has moved with it."""
+        prior = {} if _is_number(prior_mean) else tensors_of(prior_mean, "prior_mean")
+        if all(key in prior and _is_shared(self.tensors[key], prior[key]) for key in self.random):
+            raise AssumptionError(
+                "mean and prior_mean are the same memory, so any training of the one has changed "
+                "the other. Take the prior with copy.deepcopy, before the posterior is trained"
+            )
+
+    def restore(self, values: Array) -> None:
+        """Undo what a function wrote into the user's own means, as load_state_dict does."""
+        for key, own in tensors_of(self.with_values(values), "mean").items():
+            tensor = self.tensors[key]
+            if not np.array_equal(as_array(tensor, "mean"), as_array(own, "mean")):
+                (tensor.detach() if hasattr(tensor, "detach") else tensor)[...] = own
+
     def digest(self, std: Array) -> str:
         """Of the posterior."""
         found = sha256(std.astype("<f8").tobytes())
@@ -128,6 +144,12 @@ def _safetensors(path: str) -> Tensors:
             f"{path} cannot be read as safetensors into NumPy ({brief(error)}). Load any other "
             "file, or one in bfloat16, yourself and give its state_dict"
         ) from None
+
+
+def _is_shared(one: Any, other: Any) -> bool:
+    if hasattr(one, "data_ptr") and hasattr(other, "data_ptr"):
+        return bool(one.data_ptr() == other.data_ptr())
+    return np.may_share_memory(as_array(one, "mean"), as_array(other, "prior_mean"))
 
 
 def _is_number(value: Any) -> bool:

@@ -1,5 +1,7 @@
 """A model that was trained on every labelled row, bounded through a twin that was not."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -48,11 +50,14 @@ def through_twin(
             f"Give an estimator that scikit-learn can clone, such as LGBMClassifier. {_BY_HAND}"
         )
     model, recipe = fitted(given), _recipe(given, rows)
-    ran = run(given, fresh, classes, file)
+    try:
+        ran = run(given, fresh, classes, file)
+    except InputError as error:
+        raise InputError(f"with the unlabelled rows as X, {error}") from error
     shared = check_apart(rows, fresh, ("training rows", "unlabelled rows"), _NEW_ROWS)
     held, kept = split(count_rows(rows))
     targets = _targets(model, labels, classes)[kept]
-    with waiting(f"Fitting the twin on {len(kept):,} rows"):
+    with waiting(f"Fitting the twin on {len(kept):,} rows"), _seeded():
         try:
             recipe.fit(own_copy(pick(rows, kept)), targets)
         except (CertifiedError, MemoryError):
@@ -82,6 +87,17 @@ def split(rows: int) -> tuple[Array, Array]:
     return np.sort(order[:held]), np.sort(order[held:])
 
 
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """For seeds that only the fit sets to None, as a grid may."""
+    state = np.random.get_state()
+    np.random.seed(_SEED)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+
+
 def _recipe(model: Any, rows: Rows) -> Any:
     """The estimator before its fit, with nothing left in it that it learnt."""
     clone = require("sklearn.base", "sklearn", "Fitting a twin").clone
@@ -96,12 +112,12 @@ def _recipe(model: Any, rows: Rows) -> Any:
             f"a clone of this model still holds a fitted {type(kept).__name__}, which may have "
             f"seen the rows that the twin must not. Put every step inside it unfitted. {_BY_HAND}"
         )
-    for part in (part for part in parts if hasattr(part, "get_params")):
+    for part in parts:
         # Without a seed, a second call would be a second try.
-        if getattr(part, "random_state", _SEED) is None:
+        if getattr(part, "__dict__", {}).get("random_state", _SEED) is None:
             part.random_state = _SEED
         # A model that was loaded from a file has the mean of its labels here.
-        if package_of(part) == "xgboost":
+        if package_of(part) == "xgboost" and hasattr(part, "get_params"):
             part.base_score = None
     return recipe
 

@@ -11,7 +11,7 @@ from certified.claims.workflows import CarryOver
 from certified.core.exact.rounding import exact_text
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.certificate import Certificate
-from certified.system.caller import option
+from certified.system.caller import option, worded
 from certified.verifier import verify
 
 
@@ -22,10 +22,11 @@ def read_base(given: Any, delta: Any, redrawn: bool) -> tuple[Certificate, Study
         raise InputError(f"the old certificate is {verdict.status}: {verdict.reason}")
     is_gibbs = base.quantity is GIBBS_RISK
     if is_gibbs and not redrawn:
+        saying = worded(command="carry_over(redrawn=True) in Python", python="redrawn=True")
         raise AssumptionError(
             "the old certificate is about a predictor that is drawn afresh for each row, so no one "
             "draw stands for it, and nor do its mean weights. If its loss is the error, give each "
-            f"row's old prediction from a draw of its own, and say so with {option('redrawn')}"
+            f"row's old prediction from a draw of its own, and say so with {saying}"
         )
     if redrawn and not is_gibbs:
         raise InputError(f"{option('redrawn')} is only for a certificate of the Gibbs risk")

@@ -29,8 +29,10 @@ from certified.data.evidence.ids import is_index_name
 from certified.data.evidence.summary import Coding
 from certified.data.evidence.table import Array, Table
 from certified.data.partitions import table_of
+from certified.data.readers.columns import counts_up
 from certified.data.readers.messages import quoted
 from certified.data.readers.names import find_name
+from certified.data.readers.numbers import is_number
 from certified.data.sheets import with_label
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.certificate import Certificate
@@ -116,6 +118,8 @@ def loss_columns(rows: Rows, ignored: Sequence[str]) -> tuple[str, ...]:
     left_out = {at for name in ignored for at in find_name(name, rows.header)}
     kept = (name for at, name in enumerate(rows.header) if at not in left_out)
     names = tuple(name for name in kept if not is_index_name(name))
+    if rows.is_file and names and all(map(is_number, names)) and not counts_up(names):
+        raise InputError(f"{rows.name} needs a header that names each voter, above the losses")
     if not names or find_name("label", names):
         remedy = worded(command="Leave it out with --ignore", python="Leave it out")
         problem = f"has a column of labels. {remedy}" if names else "has no column of losses"

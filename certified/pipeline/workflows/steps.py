@@ -10,6 +10,7 @@ from certified.claims.contents import Sample
 from certified.claims.study import Study
 from certified.core.statistics import Count, Statistic
 from certified.data.columns.rows import LABEL, Batch, Digest
+from certified.data.evidence.classes import is_fractional
 from certified.data.evidence.dependence import warn_of_counted
 from certified.data.evidence.table import Array
 from certified.data.readers.messages import listed, quoted
@@ -47,12 +48,18 @@ def differences(
     """The rows on which two columns differ. Unless `labelled`, both are predictions."""
     if shards_among(data):
         raise InputError("this needs the rows, and a summary holds none")
+    if columns[0] == columns[1]:
+        raise InputError(f"the column {quoted(columns[0])} cannot be compared with itself")
     study = comparing(*columns)
     tallies, sheets = measure_data(study, data, None, options, twice=True)
     if len(tallies.parts) != 1:
         raise InputError("give the rows as one table" if tallies.rows else "there are no rows")
     warn_of_counted((f"column {quoted(key)}", ids) for key, ids in tallies.suspects.items())
     first, second = (sorted(tallies.classes[key]) for key in (LABEL, columns[1]))
+    for name in () if labelled else filter(is_fractional, first):
+        raise InputError(
+            f"{tallies.classes[LABEL][name]} is {name}, which is a score and not a class"
+        )
     if not labelled and not {*first} & {*second}:
         raise InputError(
             f"one model predicts {listed(first)}, and the other {listed(second)}. Code them alike"

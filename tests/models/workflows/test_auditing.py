@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import shutil
+from contextlib import suppress
 from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
@@ -101,11 +102,11 @@ def test_a_base_must_be_valid_and_be_the_one_that_is_added():
 def test_a_chain_opens_up_to_its_limit(tmp_path):
     link, same = example("list"), tree(4).predict(UNLABELLED)
     for at in range(8):
-        link = carry_over(link, same, same, delta=Fraction(6 + at, 100))
+        link = carry_over(link, same, same.copy(), delta=Fraction(6 + at, 100))
     link.save(tmp_path / "chain.json")
     assert verify(tmp_path / "chain.json")
     with pytest.raises(InputError, match="limit of 8"):
-        carry_over(link, same, same)
+        carry_over(link, same, same.copy())
 
 
 def test_a_file_must_have_the_bits_that_are_paid_for(tmp_path):
@@ -145,3 +146,16 @@ def test_every_printed_form_has_the_claim(name, tmp_path):
     assert metric["value"] >= certificate.bound.upper
     assert ("gibbs" in metric["type"]) == ("Gibbs" in claim)
     assert certificate.to_in_toto()["predicate"] == certificate.to_dict()
+
+
+@every_route
+def test_a_damaged_ledger_is_refused_or_can_be_printed(name):
+    document = example(name).to_dict()
+    changes = [
+        (("ledger",), other) for other in ([], *(example(n).to_dict()["ledger"] for n in ROUTES))
+    ]
+    changes += [(("ledger", 0, "sample"), x) for x in ({}, {"bins": []}, {"rows": 0, "hits": 0})]
+    changes += [(("ledger", 0, "columns"), []), (("delta",), "0")]
+    for path, value in changes:
+        with suppress(InputError):
+            assert str(Certificate.load(forged(document, path, value))).startswith("With")

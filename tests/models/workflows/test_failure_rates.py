@@ -202,7 +202,7 @@ def test_a_gaussian_table_of_random_labels(memorised_by):
         prior = {"prior_mean": 0.0}
         if memorised_by == "prior":
             mean[90:], seen = 0, range(90)
-            prior = {"prior_mean": mean}
+            prior = {"prior_mean": mean.copy()}
         given = {"mean": mean, "std": 1.0, "prior_std": 1.0, "prior_rows": seen, **prior}
 
         def losses(weights, X, y):
@@ -226,7 +226,13 @@ def test_sampled_losses_are_not_taken_for_exact():
 
     def trial(seed):
         mean = np.array([seed / 1000])
-        given = {"mean": mean, "std": 1.0, "prior_mean": mean, "prior_std": 1.0, "prior_rows": []}
+        given = {
+            "mean": mean,
+            "std": 1.0,
+            "prior_mean": mean.copy(),
+            "prior_std": 1.0,
+            "prior_rows": [],
+        }
 
         def losses(weights, X, y):
             return np.full(len(X), weights[0] > 0)

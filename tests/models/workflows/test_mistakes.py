@@ -10,12 +10,19 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from certified import AssumptionError, InputError, carry_over, certify, certify_gibbs
+from certified import (
+    AssumptionError,
+    InputError,
+    carry_over,
+    certify,
+    certify_gaussian,
+    certify_gibbs,
+)
 from certified.models.workflows.overlap import check_apart
 from tests.models.workflows.examples import (
     TRAIN,
@@ -58,6 +65,11 @@ def test_early_stopping_is_paid_for_on_the_rows_that_stopped_it_and_no_others(li
     for rows in (TRAIN, ALL_ROWS):
         with pytest.raises(AssumptionError, match="do not look like the rows that stopped"):
             certify(model, *rows, seen_by="selection")
+    with pytest.raises(AssumptionError, match="model 1: these do not look like"):
+        certify([tree(1), model], *TRAIN, seen_by="selection")
+    assert "that it recorded when it stopped" in str(certificate)
+    wrapped = [FixedThresholdClassifier(model, threshold=cut) for cut in (0.4, 0.5)]
+    assert certify(wrapped, *VALID, seen_by="selection").workflow.rounds == rounds
     listed = certify({"tree": tree(1), "stopped": model}, *VALID, seen_by="selection")
     assert listed.chosen == "stopped"
     assert listed.events[0].options.exact == 2 * certificate.events[0].options.exact
@@ -73,7 +85,7 @@ def test_a_model_that_split_its_own_rows_is_refused_on_them(subsample):
 
 def test_the_winner_alone_does_not_show_what_was_chosen(caplog):
     for given in (tree(4), [tree(4)], tree(4).predict):
-        with pytest.raises(AssumptionError, match="list of every model"):
+        with pytest.raises(AssumptionError, match="List every model"):
             certify(given, *VALID, seen_by="selection")
     certify(booster(), *VALID, seen_by="selection")
     assert "no sign of early stopping" in caplog.text
@@ -93,7 +105,9 @@ def through_twin(model, X=TRAIN[0], y=TRAIN[1], unlabelled=UNLABELLED, **more):
 
 def test_a_search_over_a_pipeline_is_fitted_again_whole_and_always_alike():
     pipeline = make_pipeline(StandardScaler(), DecisionTreeClassifier(splitter="random"))
-    search = GridSearchCV(pipeline, {"decisiontreeclassifier__max_depth": [3, 6]}, cv=2)
+    search = GridSearchCV(
+        pipeline, {"decisiontreeclassifier__random_state": [None, None]}, cv=KFold(2, shuffle=True)
+    )
     X, unlabelled = (pd.DataFrame(rows, columns=[*"abc"]) for rows in (TRAIN[0], UNLABELLED))
     y = pd.Series(np.array(["no", "yes"])[TRAIN[1]])
     first, second = (
@@ -174,6 +188,10 @@ PER_PATIENT = {"seen_by": "nobody", "unit": "patient", "data": {"patient": np.ar
         (lambda: gaussian(lambda w, X, y: errors(w, X, y).mean()), "not their mean"),
         (lambda: gaussian(lambda w, X, y: errors(w, X - X.mean(axis=0), y)), "among other rows"),
         (lambda: gaussian(lambda w, X, y: abs(X @ w)), r"must lie in \[0, 1\]"),
+        (lambda: carry_over(example("list"), OLD, OLD), "one and the same"),
+        (lambda: carry_over(example("list"), OLD / 2 + 0.1, NEW / 2 + 0.1), "not a class"),
+        (lambda: gaussian(prior_mean=W[:]), "the same memory"),
+        (lambda: gaussian(prior_rows=(0, 50)), "positions in X"),
         (lambda: gaussian(prior_rows=50), "positions in X"),
         (lambda: gaussian(prior_rows=TRAIN[1]), "a mask must hold booleans"),
         (lambda: gaussian(prior_rows=slice(None)), "every row"),
@@ -203,3 +221,44 @@ def test_weights_in_any_form_and_tensors_that_are_not_random(tmp_path):
         lambda w, X, y: errors(np.concatenate(w), X, y), mean=[W[:1], W[1:]], prior_mean=0
     )
     assert layers.workflow.weights == 3
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_a_loaded_model_still_knows_its_training_rows(library, caplog):
+    model = stopped(library)[0]
+    if library == "xgboost":
+        loaded = xgboost.Booster(model_file=model.get_booster().save_raw("json"))
+        certify(loaded, *ALL_ROWS, seen_by="selection")
+        assert "the bound may be false" in caplog.text
+    else:
+        loaded = lightgbm.Booster(model_str=model.booster_.model_to_string())
+    assert (
+        certify(loaded, *VALID, seen_by="selection").bound
+        == certify(model, *VALID, seen_by="selection").bound
+    )
+    with pytest.raises(AssumptionError, match="leaves of its first tree"):
+        certify(loaded, *TRAIN, seen_by="selection")
+
+
+def test_the_priors_rows_in_a_frame_with_an_index():
+    X = pd.DataFrame(TRAIN[0]).sample(frac=1, random_state=0)
+    given = {"mean": W, "std": 0.1, "prior_mean": 0, "prior_std": 1, "draws": 5}
+    mask = pd.Series(X.index.isin(X.index[:50]), X.index)
+    for rows, cause in (
+        (X.index[:50], "labels or positions"),
+        (mask.sort_index(), "different orders"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            certify_gaussian(errors, X, TRAIN[1], prior_rows=rows, **given)
+    assert certify_gaussian(
+        errors, X, TRAIN[1], prior_rows=mask, **given
+    ).workflow.prior_ranges == [[0, 50]]
+
+
+def test_a_function_that_loads_each_draw_leaves_the_posterior_as_it_was():
+    def losses(weights, X, y):
+        own[:] = weights
+        return errors(own, X, y)
+
+    own = W.copy()
+    assert gaussian(losses, mean=own) == example("gaussian") and (own == W).all()
