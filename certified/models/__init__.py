@@ -85,6 +85,8 @@ def certify(
 
 def predict(model: Any, certificate: Certificate, X: Any) -> Any:
     """The predictions that `certificate` is about: the model's own, or those of new weights."""
+    if not isinstance(certificate, Certificate):
+        raise InputError("predict takes the model, then its Certificate, and then the rows")
     if certificate.study.questions:
         raise InputError("a study is about the model's own outputs, so call the model itself")
     return predict_certified(model, certificate.model, X)
