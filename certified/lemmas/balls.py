@@ -1,7 +1,8 @@
 """Enclosing the value of a sympy expression in an Arb ball."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import reduce
 
 import sympy
 from flint import arb, fmpq
@@ -15,6 +16,26 @@ from certified.lemmas.verdict import UndecidedError
 
 BITS = 192
 _MOST_TERMS = 2000
+
+_CONSTANTS = {sympy.E: arb.const_e, sympy.pi: arb.pi, sympy.EulerGamma: arb.const_euler}
+# Outside its real domain, each of these gives a ball that is not finite.
+_OF_ONE_ARGUMENT: dict[object, Callable[[arb], arb]] = {
+    sympy.Abs: abs,
+    sympy.ceiling: arb.ceil,
+    sympy.sign: arb.sgn,
+    sympy.LambertW: arb.lambertw,
+    sympy.log: lambda x: _positive(x).log(),
+    sympy.loggamma: lambda x: _positive(x).lgamma(),
+    xlogx: lambda x: x if x.is_zero() else x * _positive(x).log(),
+} | {
+    getattr(sympy, name): getattr(arb, name)
+    for names in (
+        ("exp", "floor", "erf", "erfc", "erfinv", "erfcinv"),
+        ("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
+        ("sin", "cos", "tan", "cot", "asin", "acos", "atan"),
+    )
+    for name in names
+}
 
 
 def enclose(expression: Expr, point: Mapping[Symbol, arb]) -> arb:
@@ -46,10 +67,8 @@ def _enclose(expression: Expr, point: Mapping[Symbol, arb]) -> arb:
         return point[expression]
     if isinstance(expression, sympy.Sum):
         return _sum(*outer_sum(expression), point)
-    if not isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function):
-        if expression not in (sympy.E, sympy.pi):
-            raise UndecidedError("the claim has a part that Arb cannot enclose")
-        return arb.const_e() if expression == sympy.E else arb.pi()
+    if expression in _CONSTANTS:
+        return _CONSTANTS[expression]()
     if not all(isinstance(part, Expr) for part in expression.args):
         raise UndecidedError("the claim has a part that Arb cannot enclose")
     parts = [enclose(part, point) for part in expression.args]
@@ -66,17 +85,27 @@ def _enclose(expression: Expr, point: Mapping[Symbol, arb]) -> arb:
             return math.prod(parts, start=arb(1))
         case sympy.Pow():
             return _power(*parts)
-        case sympy.exp():
-            return parts[0].exp()
-        case sympy.log() if len(parts) == 1:
-            return _positive(parts[0]).log()
-        case sympy.loggamma():
-            return _positive(parts[0]).lgamma()
-        case sympy.erf():
-            return parts[0].erf()
-        case xlogx():
-            return arb(0) if parts[0].is_zero() else parts[0] * _positive(parts[0]).log()
-    raise UndecidedError("the claim has a part that Arb cannot enclose")
+        case sympy.Max():
+            return reduce(arb.max, parts)
+        case sympy.Min():
+            return reduce(arb.min, parts)
+        case sympy.harmonic():
+            return _harmonic(*parts)
+        case sympy.polygamma() if parts[0].is_zero():
+            return _positive(parts[1]).digamma()
+    if len(parts) == 1 and expression.func in _OF_ONE_ARGUMENT:
+        return _OF_ONE_ARGUMENT[expression.func](parts[0])
+    raise UndecidedError(f"Arb cannot enclose {expression.func.__name__}")
+
+
+def _harmonic(n: arb, order: arb | None = None) -> arb:
+    """The sum of 1/k^order for k from 1 to n, and its usual extension to real n > −1."""
+    after = _positive(n + 1)
+    if n.is_zero():
+        return n
+    if order is None:
+        return after.digamma() + arb.const_euler()
+    return order.zeta() - order.zeta(after)
 
 
 def _positive(ball: arb) -> arb:
