@@ -17,7 +17,7 @@ __all__ = ["assert_sound", "inputs"]
 
 
 def assert_sound(
-    function: Callable[..., object] | str, against: str, **options: Any
+    function: Callable[..., object] | str, against: str | None = None, **options: Any
 ) -> "Crosscheck":
     """Fail a test, with the summary as its message, unless `function` passes the cross-check.
 

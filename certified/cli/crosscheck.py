@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,7 +14,6 @@ from certified.cli.flags import Decoding, Text, Where, read_pairs, read_where, w
 from certified.crosschecking import check
 from certified.crosschecking.judge import Tolerance
 from certified.crosschecking.recorded import judge_records
-from certified.crosschecking.targets import find_target
 from certified.data.readers.options import ReadOptions
 from certified.errors import InputError
 from certified.system.files import check_output
@@ -24,7 +23,14 @@ _table = partial(flag, panel="Judging recorded values")
 
 _AGAINST = (
     "A bound from `certified list`, or binary-kl, kl-divergence, gaussian-kl, entropy, "
-    "distribution-cross-entropy, binomial-tail or binomial-upper-tail."
+    "distribution-cross-entropy, binomial-tail or binomial-upper-tail. Or coverage: how often "
+    "f(losses, delta) misses the mean of losses in [0, 1]."
+)
+_FORMULA = "In place of --against, your own: `risk + sqrt(log(1/delta)/(2*n))`, with --where."
+_SOLVE = "The unknown, if the formula is a monotone equation such as `kl(q, p) = c`."
+_UNSAFE = "For a formula or for coverage: the side on which a value is unsafe. Default: below."
+_BUDGET = (
+    f"The most inputs to try. Default: {check.BUDGET}, or {check.COVERAGE_BUDGET} for coverage."
 )
 _FUNCTION = "The function. FILE.py:FUNCTION works too."
 _TOLERANCE = "Unsafe error that may pass: `1e-9` (absolute), `1e-9rel`, `4ulp`, `rounding`."
@@ -46,15 +52,18 @@ class Calling:
 
     call: Annotated[Text, _run("EXPRESSION", _CALL)] = None
     seed: Annotated[int, _run("N", "Picks the inputs.")] = 0
-    budget: Annotated[int, _run("COUNT", "The most inputs to try.")] = check.BUDGET
+    budget: Annotated[int | None, _run("COUNT", _BUDGET)] = None
     seconds: Annotated[float, _run("SECONDS", _SECONDS)] = check.SECONDS
     timeout: Annotated[float, _run("SECONDS", _TIMEOUT)] = check.TIMEOUT
 
 
 @with_groups
 def command(
-    against: Annotated[str, flag("NAME", _AGAINST)],
     function: Annotated[Text, argument("[MODULE:FUNCTION]", _FUNCTION)] = None,
+    against: Annotated[Text, flag("NAME", _AGAINST)] = None,
+    formula: Annotated[Text, flag("EXPRESSION", _FORMULA)] = None,
+    solve: Annotated[Text, flag("VARIABLE", _SOLVE)] = None,
+    unsafe: Annotated[Text, flag("below|above", _UNSAFE)] = None,
     where: Where = None,
     tolerance: Annotated[str, flag("ERROR", _TOLERANCE)] = "0",
     report: Annotated[Path | None, flag("FILE.html", _REPORT)] = None,
@@ -70,23 +79,32 @@ def command(
 
     Exits with 1 if it is ever unsafe, or gives no value. This imports and runs the module.
     """
-    target, ranges = find_target(against), read_where(where)
+    ranges = where if formula is not None else read_where(where)
     if report is not None:
         check_output(report, values, function and function.rpartition(":")[0])
     if function is not None and values is None:
         if column or rounded or decoding != Decoding():
             raise InputError("--column, --rounded, --sheet, --encoding and --decimal need --values")
         if not sys.stderr.isatty():
-            print(f"trying up to {calling.budget:,} inputs of {target.name}", file=sys.stderr)
-        result = check.crosscheck(
-            function, against, where=ranges, tolerance=tolerance, **vars(calling)
-        )
+            print(f"trying inputs for up to {calling.seconds:g} seconds", file=sys.stderr)
+        truth: dict[str, Any] = {
+            "formula": formula,
+            "solve": solve,
+            "unsafe": unsafe,
+            "where": ranges,
+        }
+        result = check.crosscheck(function, against, tolerance=tolerance, **truth, **vars(calling))
     elif values is not None and function is None and calling.call is None:
+        if str(against).lower() == check.COVERAGE:
+            raise InputError("coverage needs a function to call, and not --values")
+        target, limits = check.choose_target(against, formula, solve, unsafe, ranges)
+        if formula is not None:
+            limits = {name: end for name, end in limits.items() if not isinstance(end, tuple)}
         result = judge_records(
             values,
             target,
             columns=read_pairs(column, "--column", "samples=n"),
-            where=ranges,
+            where=limits,
             rounded=rounded or [],
             tolerance=Tolerance.read(tolerance),
             options=ReadOptions(**vars(decoding)),

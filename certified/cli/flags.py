@@ -2,6 +2,7 @@
 
 import csv
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import partial, wraps
@@ -111,14 +112,27 @@ class Routes:
 
 Where = Annotated[
     list[str] | None,
-    flag("INPUT=RANGE", "Fix or narrow an input: `delta=0.05`, `samples=2..1e6`. May be repeated."),
+    flag(
+        "CONDITION",
+        "Fix or narrow an input: `delta=0.05`, `samples=2..1e6`, `risk < 0.5`. May be repeated.",
+    ),
 ]
 
 
 def read_where(settings: list[str] | None) -> dict[str, object]:
-    """From texts such as `delta=5%`, `samples=2..1e6` and `risk=..0.5`."""
+    """From texts such as `delta=5%`, `samples=2..1e6`, `risk=..0.5` and `0 < risk < 0.5`."""
     where: dict[str, object] = {}
-    for name, limits in read_pairs(settings, "--where", "delta=0.05 or samples=2..1e6").items():
+    conditions = [text for text in settings or [] if re.search(r"[<>≤≥∈]|\sin\s", text)]
+    if conditions:
+        # It loads sympy, which the plain settings need not wait for.
+        from certified.crosschecking.formula.variables import limits_of
+
+        limits_by_name = limits_of([re.sub(r"(?<=[a-z])-(?=[a-z])", "_", x) for x in conditions])
+        where = {name.replace("_", "-"): ends for name, ends in limits_by_name.items()}
+    pairs = [text for text in settings or [] if text not in conditions]
+    for name, limits in read_pairs(pairs, "--where", "delta=0.05 or samples=2..1e6").items():
+        if name in where:
+            raise InputError(f"--where names {name} twice")
         ends = tuple(without_percent(end or None, name) for end in limits.split("..", 1))
         where[name] = ends if len(ends) == 2 else ends[0]
     return where

@@ -19,6 +19,13 @@ Where = Mapping[str, object]
 
 
 @dataclass(frozen=True)
+class Excluded:
+    """An end of a range that is itself left out."""
+
+    end: Fraction
+
+
+@dataclass(frozen=True)
 class Axis:
     """A position is in decades of the distance from the ends of the input's whole domain."""
 
@@ -95,8 +102,8 @@ def _axis(item: Input, limits: object) -> Axis:
         limits = (limits, limits)
     if len(limits) != 2:
         raise InputError(f"{item.name} needs one value or a pair (low, high), not {shown(limits)}")
-    low = low if limits[0] is None else _end(item, limits[0])
-    high = max(high, low) if limits[1] is None else _end(item, limits[1])
+    low = low if limits[0] is None else _end(item, limits[0], 1)
+    high = max(high, low) if limits[1] is None else _end(item, limits[1], -1)
     if low > high:
         raise InputError(f"the range of {item.name} is empty: {low} is above {high}")
     return Axis(item, low, high)
@@ -113,7 +120,11 @@ def _whole_range(item: Input) -> tuple[float, float]:
     )
 
 
-def _end(item: Input, value: object) -> float:
+def _end(item: Input, value: object, inward: int) -> float:
+    if isinstance(value, Excluded):
+        if item.whole:
+            return _end(item, inward * (math.floor(inward * value.end) + 1), inward)
+        value = math.nextafter(float(value.end), inward * math.inf)
     exact = item.read(value)
     if item.whole:
         return int(exact)

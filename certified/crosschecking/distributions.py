@@ -54,6 +54,10 @@ class Distributions:
             for at in range(len(case)):
                 yield (*case[:at], coarse[at], *case[at + 1 :])
 
+    def is_everyday(self, case: Case) -> bool:
+        smallest, *apart, _ = self.coordinates(case)
+        return smallest >= 1e-6 and min(map(min, case)) > 0 and min(apart, default=1) >= 1e-3
+
     def is_moderate(self, case: Case) -> bool:
         return self.coordinates(case)[0] >= 1e-8
 

@@ -57,6 +57,11 @@ class Histograms:
         for simple in (0.05, float(f"{delta:.0e}")):
             yield values, counts, self.delta.clamp(simple)
 
+    def is_everyday(self, case: Case) -> bool:
+        mean, rows, delta = self.coordinates(case)
+        usual_delta = self.delta.clamp(1e-4) <= delta <= self.delta.clamp(0.2)
+        return 1e-3 <= mean <= 0.5 and 10 <= rows <= 10**6 and usual_delta
+
     def is_moderate(self, case: Case) -> bool:
         _, rows, delta = self.coordinates(case)
         return rows <= 10**7 and 1e-8 <= delta <= 0.5

@@ -5,15 +5,17 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice
 from random import Random
 
+from certified.crosschecking.everyday import EVERYDAY, EXTREME, MODERATE, remoteness
 from certified.crosschecking.judge import Finding, Kind, Tolerance, judge
 from certified.crosschecking.returned import Reply
 from certified.crosschecking.space import Space, explore
 from certified.crosschecking.targets import Case
-from certified.crosschecking.worker import Worker
+from certified.crosschecking.worker import Limits, Worker
 
 # The shares of the budget and of the time by which exploring, and then searching, must end.
 _EXPLORING, _SEARCHING = 0.75, 0.92
@@ -29,18 +31,16 @@ class Hunt:
         worker: Worker,
         space: Space,
         tolerance: Tolerance,
-        budget: int,
-        seconds: float,
-        timeout: float,
+        limits: Limits,
         advance: Callable[[int], None],
     ) -> None:
         self.findings: dict[Case, Finding] = {}
-        self.notes: Counter[str] = Counter()
         self.skipped = 0
         self.out_of_time = False
         self._worker, self._space, self._tolerance = worker, space, tolerance
-        self._budget, self.seconds, self._timeout = budget, seconds, timeout
+        self._budget, self.seconds, self._timeout = limits
         self._advance = advance
+        self._remoteness = cache(partial(remoteness, space))
         self._started = time.monotonic()
         self._hangs: Counter[tuple[int, float]] = Counter()
         self._answers: Counter[tuple[int, float]] = Counter()
@@ -51,7 +51,7 @@ class Hunt:
         while self._room(_EXPLORING) and (batch := list(islice(cases, _BATCH))):
             self._try(batch, _EXPLORING)
         self._search(random)
-        worst = examples(self.findings.values(), self._tolerance, self._space.is_moderate)
+        worst = examples(self.findings.values(), self._tolerance, self._remoteness)
         return list(dict.fromkeys(map(self._shrink, worst)))
 
     def _room(self, share: float) -> int:
@@ -75,11 +75,11 @@ class Hunt:
             # The run has failed, so from now on both it and each call get less time.
             self.seconds /= 3
         (self._hangs if reply.hung else self._answers).update(self._regions(case))
-        self.notes.update(reply.notes)
         if reply.value is None:
-            self.findings[case] = Finding(case, Kind.FAILED, failure=reply.failure)
+            found = Finding(case, Kind.FAILED, failure=reply.failure)
         else:
-            self.findings[case] = judge(self._space.target, case, reply.value)
+            found = judge(self._space.target, case, reply.value)
+        self.findings[case] = replace(found, everyday=self._remoteness(case) == EVERYDAY)
         self._advance(1)
 
     def _without_likely_hangs(self, cases: list[Case]) -> list[Case]:
@@ -102,12 +102,11 @@ class Hunt:
 
     def _search(self, random: Random) -> None:
         """Climb from the worst cases by each measure, or from the nearest misses if none is bad."""
-        everything = list(self.findings.values())
-        moderate = [item for item in everything if self._space.is_moderate(item.case)]
+        groups = _nested(self.findings.values(), self._remoteness)
         climbers = [
             (measure, start)
             for measure in ("absolute", "relative")
-            for among in (everything, moderate)
+            for among in groups
             for start in heapq.nlargest(_STARTS, among, key=partial(_badness, measure))
         ]
         for _ in range(self._budget // _BATCH + 1):
@@ -123,10 +122,10 @@ class Hunt:
             ]
 
     def _alike(self, cases: Iterable[Case], start: Finding) -> list[Finding]:
-        """The findings for those cases, less any that leave the moderate inputs from within."""
-        moderate = self._space.is_moderate
+        """The findings for those cases, less any that are more remote than the start."""
         found = (self.findings[case] for case in cases if case in self.findings)
-        return [item for item in found if moderate(item.case) or not moderate(start.case)]
+        limit = self._remoteness(start.case)
+        return [item for item in found if self._remoteness(item.case) <= limit]
 
     def _shrink(self, original: Finding) -> Finding:
         if original.failure.startswith("hung"):
@@ -145,7 +144,7 @@ class Hunt:
     def _shows_the_same(self, found: Finding, original: Finding) -> bool:
         tolerance = self._tolerance
         return (
-            found.kind is original.kind
+            found.grade == original.grade
             and _cause(found) == _cause(original)
             and tolerance.allows(found) == tolerance.allows(original)
             and tolerance.size(found) >= tolerance.size(original) / 2
@@ -153,11 +152,12 @@ class Hunt:
 
 
 def examples(
-    findings: Iterable[Finding], tolerance: Tolerance, is_moderate: Callable[[Case], bool]
+    findings: Iterable[Finding], tolerance: Tolerance, remoteness: Callable[[Case], int]
 ) -> list[Finding]:
     """The worst unsafe case, the first failure of each cause, and the loosest case.
 
-    A fault at δ = 1e-320 must not hide one at δ = 0.05, so the worst moderate case is shown too.
+    A fault at δ = 1e-320 must not hide one at δ = 0.05. So the worst everyday case comes first, and
+    a more remote one follows only if it is clearly worse.
     """
     unsafe, loose = [], []
     failures: dict[str, Finding] = {}
@@ -169,12 +169,23 @@ def examples(
         elif item.kind is Kind.FAILED:
             failures.setdefault(_cause(item), item)
 
-    def gravity(item: Finding) -> tuple[bool, bool, float]:
-        return not tolerance.allows(item), item.kind is Kind.UNSAFE, tolerance.size(item)
+    def gravity(item: Finding, margin: int = 1) -> tuple[bool, int, float]:
+        return not tolerance.allows(item), item.rank, margin * tolerance.size(item)
 
-    moderate = [item for item in unsafe if is_moderate(item.case)]
-    *worst, loosest = (heapq.nlargest(1, group, key=gravity) for group in (moderate, unsafe, loose))
-    return list(dict.fromkeys(chain(*worst, islice(failures.values(), _MAX_FAILURES), loosest)))
+    worst: list[Finding] = []
+    for group in filter(None, _nested(unsafe, remoteness)):
+        item = max(group, key=gravity)
+        if not worst or gravity(item) > gravity(worst[-1], 2):
+            worst.append(item)
+    loosest = heapq.nlargest(1, loose, key=gravity)
+    return [*worst, *islice(failures.values(), _MAX_FAILURES), *loosest]
+
+
+def _nested(findings: Iterable[Finding], remoteness: Callable[[Case], int]) -> list[list[Finding]]:
+    """The everyday findings, the moderate ones with those, and all."""
+    ranked = [(remoteness(item.case), item) for item in findings]
+    limits = (EVERYDAY, MODERATE, EXTREME)
+    return [[item for rank, item in ranked if rank <= limit] for limit in limits]
 
 
 def _cause(finding: Finding) -> str:
@@ -184,7 +195,7 @@ def _cause(finding: Finding) -> str:
 def _badness(measure: str, finding: Finding) -> tuple[int, float]:
     size = getattr(finding.error, measure)
     if finding.unsafe:
-        return (3 if finding.kind is Kind.UNSAFE else 2), size
+        return finding.rank, size
     # An exact answer is no near miss: it is a bound of 1, or an end point.
     return (1, -size) if size else (0, 0.0)
 

@@ -20,10 +20,12 @@ Value = Fraction | float
 
 ROUNDING = 1e-12
 LOOSE = 1e-3
+# An error within either of these changes no figure that a paper would print.
+SLIGHT_ABSOLUTE, SLIGHT_RELATIVE = 1e-9, 1e-6
 # Padding a result by up to this many times the target's noise, about 1e-9, is not called loose.
 _PADDING = 2**20
 # A value that is still inside the enclosure at the last of these counts as equal to the truth.
-_DIGITS = (22, 80, 400)
+DIGITS = (22, 80, 400)
 
 
 class Kind(StrEnum):
@@ -33,15 +35,15 @@ class Kind(StrEnum):
     UNSAFE = "unsafe"
     FAILED = "failed"
 
-    @property
-    def label(self) -> str:
-        return _LABELS.get(self, self.value)
 
-
-_LABELS = {
-    Kind.LOOSE: "needlessly loose",
-    Kind.ROUNDING: "unsafe by rounding alone",
-    Kind.UNSAFE: "materially unsafe",
+# What a reader is told, from the mildest. Programs see "slight" as a kind of "unsafe".
+GRADES = {
+    "safe": "safe",
+    "loose": "needlessly loose",
+    "rounding": "unsafe by rounding alone",
+    "slight": "slightly unsafe",
+    "unsafe": "materially unsafe",
+    "failed": "failed",
 }
 
 
@@ -63,10 +65,20 @@ class Finding:
     error: Error = Error()
     failure: str = ""
     place: str = ""
+    everyday: bool = False
 
     @property
     def unsafe(self) -> bool:
         return self.kind in (Kind.ROUNDING, Kind.UNSAFE)
+
+    @property
+    def grade(self) -> str:
+        slight = self.error.absolute <= SLIGHT_ABSOLUTE or self.error.relative <= SLIGHT_RELATIVE
+        return "slight" if slight and self.kind is Kind.UNSAFE else self.kind.value
+
+    @property
+    def rank(self) -> int:
+        return list(GRADES).index(self.grade)
 
 
 def judge(target: Target, case: Case, value: Value) -> Finding:
@@ -75,7 +87,7 @@ def judge(target: Target, case: Case, value: Value) -> Finding:
     if value == (-math.inf if upward else math.inf):
         return Finding(case, Kind.FAILED, failure=f"returned {value}")
     meant = _within_reach(target, value)
-    for digits in _DIGITS:
+    for digits in DIGITS:
         enclosure = target.enclosure(values, digits)
         lower, upper = enclosure or (math.inf, math.inf)
         safe_end, unsafe_end = (upper, lower) if upward else (lower, upper)
@@ -97,6 +109,8 @@ def judge(target: Target, case: Case, value: Value) -> Finding:
 
 def _within_reach(target: Target, value: Value) -> Value:
     """A bound of 1.3 on a probability says what 1 says, and is no looser."""
+    if target.signed:
+        return (TINY if value > 0 else -TINY) if value and -TINY < value < TINY else value
     if target.side == "lower":
         return Fraction(0) if value < TINY else value
     if target.ceiling is not None and value > target.ceiling:
@@ -108,9 +122,11 @@ def _error(value: Value, truth: Value) -> Error:
     if isinstance(value, float) or isinstance(truth, float):
         return Error(math.inf, math.inf, math.inf)
     gap = abs(value - truth)
-    ulp = Fraction(math.ulp(min(approximate(truth), sys.float_info.max)))
+    ulp = Fraction(math.ulp(min(approximate(abs(truth)), sys.float_info.max)))
     return Error(
-        approximate(gap), approximate(gap / truth) if truth else math.inf, approximate(gap / ulp)
+        approximate(gap),
+        approximate(gap / abs(truth)) if truth else math.inf,
+        approximate(gap / ulp),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from certified.crosschecking.axes import Axis
-from certified.crosschecking.judge import Finding, Kind, approximate, inputs_text
+from certified.crosschecking.judge import GRADES, Finding, Kind, approximate, inputs_text
 from certified.crosschecking.space import space_of
 from certified.crosschecking.targets import Target
 
@@ -14,7 +14,6 @@ COLUMNS, ROWS = 44, 28
 
 _MAX_MAPS = 6
 _TICK_DECADES = (0, 1, 2, 4, 8, 16, 50, 300)
-_ORDER = list(Kind)
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Map:
     cells: list[Cell]
 
 
-def render(target: Target, findings: Sequence[Finding], **words: object) -> str:
+def fill(template: str, **words: object) -> bytes:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -52,6 +51,11 @@ def render(target: Target, findings: Sequence[Finding], **words: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    page = environment.get_template(template).render(words, grades=GRADES)
+    return page.encode(errors="backslashreplace")
+
+
+def render(target: Target, findings: Sequence[Finding], **words: object) -> bytes:
     space = space_of(target)
     values = zip(
         *(map(approximate, space.coordinates(item.case)) for item in findings), strict=True
@@ -62,10 +66,10 @@ def render(target: Target, findings: Sequence[Finding], **words: object) -> str:
     inputs.sort(key=lambda pair: -_influence(_scale(pair[0], pair[1], COLUMNS // 4), findings))
     pairs = sorted(combinations(inputs, 2), key=lambda pair: inputs.index(pair[1]))[:_MAX_MAPS]
     errors = _error_scale(findings)
-    return environment.get_template("page.html").render(
-        words,
+    return fill(
+        "page.html",
+        **words,
         formula=target.formula,
-        kinds=_ORDER,
         maps=[
             _map(_scale(*across, COLUMNS), _scale(*up, ROWS), findings, target)
             for across, up in pairs
@@ -81,27 +85,27 @@ def _map(across: Scale, up: Scale, findings: Sequence[Finding], target: Target) 
     for column, row, finding in zip(across.cells, up.cells, findings, strict=True):
         worst[column, row] = max(worst.get((column, row), finding), finding, key=_gravity)
     cells = [
-        Cell(column, row, item.kind.value, _strength(item), _title(item, target))
+        Cell(column, row, item.grade, _strength(item), _title(item, target))
         for (column, row), item in sorted(worst.items())
     ]
     return Map(across, up, cells)
 
 
 def _gravity(finding: Finding) -> tuple[int, float]:
-    return _ORDER.index(finding.kind), finding.error.relative
+    return finding.rank, finding.error.relative
 
 
 def _strength(finding: Finding) -> float:
-    """A material error is pale at 1e-12 of the truth, and full at the size of the truth."""
-    if finding.kind is not Kind.UNSAFE:
+    """A material error is pale at 1e-6 of the truth, and full at the size of the truth."""
+    if finding.grade != "unsafe":
         return 1
-    return round(min(1, 1 + math.log10(finding.error.relative) / 22), 2)
+    return round(min(1, 1 + math.log10(finding.error.relative) / 14), 2)
 
 
 def _title(finding: Finding, target: Target) -> str:
     if finding.kind is Kind.SAFE:
         return ""
-    what = finding.failure or f"{finding.kind.label} by {finding.error.absolute:.3g}"
+    what = finding.failure or f"{GRADES[finding.grade]} by {finding.error.absolute:.3g}"
     return f"{inputs_text(target, finding.case)}: {what}"
 
 

@@ -9,7 +9,9 @@ from typing import Any
 
 from certified.core.exact.numbers import shown, to_fraction
 from certified.core.theorems.inputs import Input
+from certified.crosschecking.alternatives import find_alternative
 from certified.crosschecking.axes import Where, axes_of, ranges_text
+from certified.crosschecking.everyday import EVERYDAY
 from certified.crosschecking.hunt import examples
 from certified.crosschecking.judge import Finding, Kind, Tolerance, Value, approximate, judge
 from certified.crosschecking.result import Crosscheck
@@ -29,6 +31,7 @@ _ENCLOSURE_NAMES = ("lower", "upper")
 _FULL_DIGITS = 15
 _FLOAT_DIGITS = (15, 16, 17)
 _MAX_LISTED = 20
+_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ def judge_records(
     if not records.rows:
         raise InputError(f"{records.source} has no rows")
     constants = _constants(target, where)
+    target = _as_tabled(target, records, columns)
     found, output = _locate(records, target, columns, constants)
     inexact = {_monotonic(target, name) for name in rounded} & found.keys()
     outputs = [_output(row.cells[output], records.place(row, output)) for row in records.rows]
@@ -74,11 +78,11 @@ def judge_records(
                 finding, allowed = _judge_rounded(target, case, doubts, printed, longest)
             except InputError as error:
                 raise InputError(f"{records.place(row)}: {error}") from None
-            findings.append(replace(finding, place=records.place(row)))
+            findings.append(replace(finding, place=records.place(row), everyday=True))
             excused += allowed
             advance(1)
 
-    notes = []
+    notes = target.notes()
     if excused and longest < _FULL_DIGITS:
         notes.append(
             f"{excused:,} of the values are on the unsafe side as printed, but by less than their "
@@ -97,10 +101,12 @@ def judge_records(
         target.name,
         tuple(notes),
         tuple(findings),
-        tuple((item, "") for item in examples(findings, tolerance, lambda case: True)),
+        tuple((item, "") for item in examples(findings, tolerance, lambda case: EVERYDAY)),
         tolerance,
         None,
-        ranges_text(target, where),
+        target.ranges or ranges_text(target, where),
+        target.outline(),
+        find_alternative(target, findings, tolerance, _SECONDS),
     )
 
 
@@ -111,6 +117,18 @@ def _constants(target: Target, where: Where) -> dict[Input, Any]:
             f"for recorded values, {option('where')} gives an input one value, not a range"
         )
     return {target.input(name): target.input(name).read(value) for name, value in where.items()}
+
+
+def _as_tabled(target: Target, records: Records, columns: Mapping[str, str]) -> Target:
+    """Without the free inputs that have no column, unless one of them limits another."""
+    shown_inputs = [
+        item
+        for item in target.inputs
+        if item.name in columns
+        or any(records.column(x) is not None for x in (item.name, item.keyword))
+    ]
+    needed = [*shown_inputs, *(item.at_most for item in shown_inputs)]
+    return target.leaving([item for item in target.free if item not in needed])
 
 
 def _monotonic(target: Target, name: str) -> Input:

@@ -2,13 +2,16 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from certified.core.exact.rounding import Side, to_decimal
+from certified.crosschecking.alternatives import Alternative
 from certified.crosschecking.judge import (
+    GRADES,
     Error,
     Finding,
     Kind,
@@ -35,6 +38,8 @@ class Crosscheck:
     _tolerance: Tolerance
     _seed: int | None = None
     _ranges: tuple[str, ...] = ()
+    _outline: Target | None = None
+    _alternative: Alternative | None = None
 
     @property
     def tried(self) -> int:
@@ -57,19 +62,19 @@ class Crosscheck:
         return f"<Crosscheck of {self.function} against {self.against}: {self._verdict}>"
 
     def __str__(self) -> str:
-        lines = [self._heading, ""]
-        lines += [f"  {kind.label:26}{self.counts[kind]:>7,}" for kind in Kind]
-        if self._worst:
-            lines += ["", f"Worst unsafe error: {_sizes(self._worst)}"]
-        for finding, line in self._examples:
-            lines += ["", finding.kind.label.capitalize()]
-            lines += [f"  {label:11}{text}" for label, text in self._details(finding, line)]
+        counts = [f"  {GRADES[grade]:26}{count:>7,}" for grade, count in self._grades.items()]
+        lines = [self._heading]
+        for part in filter(None, (self._lead, counts)):
+            lines += ["", *part]
+        for _, title, details in self._blocks:
+            lines += ["", title, *(f"  {label:11}{text}" for label, text in details)]
         if self.notes:
             lines += ["", *(f"Note: {note}" for note in self.notes)]
         return "\n".join([*lines, "", self._verdict])
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. An infinite error is the string "inf"."""
+        everyday = [item for item in self._findings if item.everyday]
         return {
             "function": self.function,
             "against": self.against,
@@ -81,39 +86,83 @@ class Crosscheck:
             "verdict": self._verdict,
             "tried": self.tried,
             "counts": self.counts,
-            "worst": _error_fields(self._worst) if self._worst else None,
+            "worst": _worst_fields(self._findings),
+            "everyday": {
+                "tried": len(everyday),
+                "counts": {kind.value: sum(x.kind is kind for x in everyday) for kind in Kind},
+                "worst": _worst_fields(everyday),
+            },
+            "alternative": self._alternative and asdict(self._alternative),
             "examples": [self._example_fields(*example) for example in self._examples],
             "notes": list(self.notes),
         }
 
     def save_report(self, path: PathLike) -> None:
         """Write one self-contained HTML page, with a map of the error over the inputs."""
-        examples = [(item.kind, self._details(item, line)) for item, line in self._examples]
-        words = {"result": self, "summary": self.to_dict(), "heading": self._heading}
-        page = render(self._target, self._findings, examples=examples, **words)
-        write_atomically(path, page.encode(errors="backslashreplace"))
+        page = render(self._target, self._findings, counts=self._grades, **self._words)
+        write_atomically(path, page)
+
+    @property
+    def _words(self) -> dict[str, object]:
+        words = {"heading": self._heading, "verdict": self._verdict, "lead": self._lead}
+        return {"result": self, "examples": self._blocks, **words}
+
+    @property
+    def _blocks(self) -> list[tuple[str, str, list[tuple[str, str]]]]:
+        """Each example's grade, title and details."""
+        return [(x.grade, self._title(x), self._details(x, line)) for x, line in self._examples]
 
     @property
     def _target(self) -> Target:
-        return TARGETS[self.against]
+        return self._outline or TARGETS[self.against]
 
     @cached_property
     def _rejected(self) -> int:
         return sum(not self._tolerance.allows(item) for item in self._findings)
 
+    @property
+    def _grades(self) -> dict[str, int]:
+        found = Counter(item.grade for item in self._findings)
+        return {grade: found[grade] for grade in GRADES if found[grade] or grade != "slight"}
+
+    @property
+    def _lead(self) -> list[str]:
+        """What a reviewer needs first, if anything is wrong."""
+        if not any(item.unsafe or item.kind is Kind.FAILED for item in self._findings):
+            return []
+        everyday = [item for item in self._findings if item.everyday]
+        others = [item for item in self._findings if not item.everyday]
+        groups = {"everyday inputs": everyday, "other inputs": others}
+        if not self._is_sorted:
+            groups = {"inputs": everyday + others}
+        lines = [
+            f"On {len(group):,} {name.removesuffix('s' * (len(group) == 1))}: {_faults(group)}."
+            for name, group in groups.items()
+            if group
+        ]
+        return lines + ([str(self._alternative)] if self._alternative else [])
+
     @cached_property
-    def _worst(self) -> Error | None:
-        """Each measure's maximum, which need not all come from one case."""
-        errors = [vars(item.error).values() for item in self._findings if item.unsafe]
-        return Error(*map(max, zip(*errors, strict=True))) if errors else None
+    def _is_sorted(self) -> bool:
+        """Whether everyday inputs are told from others. A table's rows are not."""
+        return any(item.everyday and not item.place for item in self._findings)
+
+    def _title(self, finding: Finding) -> str:
+        title = GRADES[finding.grade].capitalize()
+        if self._is_sorted and finding.kind is not Kind.LOOSE:
+            title += ", on an everyday input" if finding.everyday else ", on an unusual input"
+        return title
+
+    @property
+    def _unsafe_words(self) -> str:
+        side = "below" if self._target.side == "upper" else "above"
+        return f"a value {side} the truth is unsafe"
 
     @property
     def _heading(self) -> str:
-        side = "below" if self._target.side == "upper" else "above"
         settings = [] if self._seed is None else [f"seed {self._seed}"]
-        return (
-            f"{self.function} against {self.against}, where a value {side} the truth is unsafe"
-            + (f" ({', '.join([*settings, *self._ranges])})" if settings or self._ranges else "")
+        return f"{self.function} against {self.against}, where {self._unsafe_words}" + (
+            f" ({', '.join([*settings, *self._ranges])})" if settings or self._ranges else ""
         )
 
     @property
@@ -138,14 +187,16 @@ class Crosscheck:
         return [(label, text) for label, text in [*rows, ("reproduce", line)] if text]
 
     def _truth_text(self, truth: Value) -> str:
-        if truth == TINY:
-            return "below 1e-1000"
+        if abs(truth) == TINY:
+            return "below 1e-1000" if truth > 0 else "between -1e-1000 and 0"
         return str(truth) if isinstance(truth, float) else _digits(truth, self._target.side)
 
     def _example_fields(self, finding: Finding, line: str) -> dict[str, Any]:
         inputs = zip(self._target.inputs, finding.case, strict=True)
         found: dict[str, Any] = {
             "kind": finding.kind.value,
+            "grade": GRADES[finding.grade],
+            "everyday": finding.everyday,
             "inputs": {item.name: plain(value) for item, value in inputs},
         }
         if finding.value is None or finding.truth is None:
@@ -155,6 +206,28 @@ class Crosscheck:
             found["truth"] = self._truth_text(finding.truth)
             found["error"] = _error_fields(finding.error)
         return found | ({"place": finding.place} if finding.place else {"reproduce": line})
+
+
+def _faults(findings: Sequence[Finding]) -> str:
+    parts = []
+    if unsafe := [item for item in findings if item.unsafe]:
+        worst = max(unsafe, key=lambda item: (item.rank, item.error.absolute))
+        count = sum(item.grade == worst.grade for item in unsafe)
+        relative = worst.error.relative
+        share = f"{100 * relative:.3g}%" if 1e-4 <= relative <= 1 else f"{relative:.2g}"
+        parts.append(
+            f"{GRADES[worst.grade]} at {count:,}, by up to {worst.error.absolute:.3g}"
+            + (f" ({share} {'times' if relative > 1 else 'of'} the truth)" * (relative < math.inf))
+        )
+    if failed := sum(item.kind is Kind.FAILED for item in findings):
+        parts.append(f"no value at {failed:,}")
+    return "; ".join(parts) or "never unsafe"
+
+
+def _worst_fields(findings: Sequence[Finding]) -> dict[str, float | str] | None:
+    """Each measure's maximum, which need not all come from one case."""
+    errors = [vars(item.error).values() for item in findings if item.unsafe]
+    return _error_fields(Error(*map(max, zip(*errors, strict=True)))) if errors else None
 
 
 def _value_text(value: Value) -> str:

@@ -10,7 +10,7 @@ from certified.crosschecking.axes import Axis
 from certified.crosschecking.targets import MEAN, PROBABILITY, Case, Target
 
 # The ranges met in practice, chosen so that most bounds are below 1 there.
-_ORDINARY = {
+ORDINARY = {
     "samples": (20, 10**6),
     "draws": (20, 2000),
     "budget": (1e-5, 2),
@@ -86,7 +86,8 @@ class Scalars:
                     yield self._ordered([*case[:at], value, *case[at + 1 :]])
         for at, limit in self._limit.items():
             for size in _shorter(case[limit]):
-                for count in (size - case[limit] + case[at], case[at] * size // case[limit]):
+                in_proportion = case[at] * size // max(case[limit], 1)
+                for count in (size - case[limit] + case[at], in_proportion):
                     values = list(case)
                     values[limit] = self.axes[limit].clamp(size)
                     values[at] = self.axes[at].clamp(count)
@@ -192,7 +193,7 @@ class Scalars:
         if MEAN in self.target.inputs and not chosen and random.random() < 0.5:
             # A posterior close to its prior, where the terms of the divergence cancel.
             values[2:] = [x * (1 + 10 ** random.uniform(-16, 0)) for x in values[:2]]
-        if "disagreement" in self.target.keywords:
+        if self.target.theorem and "disagreement" in self.target.keywords:
             _fit_disagreement(values, chosen, random)
         return self._ordered([axis.clamp(x) for axis, x in zip(self.axes, values, strict=True)])
 
@@ -209,8 +210,8 @@ def _ordinary_value(axis: Axis, random: Random) -> float:
     item = axis.item
     if item.name == "delta" and random.random() < 0.7:
         value = random.choice(_USUAL_DELTAS)
-    elif item.name in _ORDINARY or item.whole:
-        low, high = _ORDINARY.get(item.name, (10, 10**5))
+    elif item.name in ORDINARY or item.whole:
+        low, high = ORDINARY.get(item.name, (10, 10**5))
         value = low * (high / low) ** random.random()
     else:
         value = axis.at(random.uniform(-3, 0.5) if item.high == 1 else random.uniform(-1, 1))

@@ -170,31 +170,45 @@ def describe(error: BaseException) -> str:
 
 
 def default_call(function: Function, target: Target) -> str:
-    """The inputs in order, or by name if the function uses our names in another order."""
+    """All the inputs, or else all but those that the function may choose itself."""
     keywords = target.keywords
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):
-        return f"f({', '.join(keywords)})"
-    parameters = signature.parameters
-    kinds = [parameters[name].kind for name in keywords if name in parameters]
-    in_order = list(parameters)[: len(keywords)] == keywords
-    by_name = len(kinds) == len(keywords) and (
-        not in_order or inspect.Parameter.KEYWORD_ONLY in kinds
+        if target.ordered:
+            return f"f({', '.join(keywords)})"
+        signature = inspect.Signature()
+    for kept in range(len(target.free), -1, -1):
+        with suppress(TypeError):
+            return _fitted(signature, target.leaving(target.free[kept:]))
+    call = f'"f({", ".join(keywords)})"'
+    raise InputError(
+        f"the function takes ({', '.join(signature.parameters)}), but {target.name} has the inputs "
+        f"({', '.join(keywords)}); say how to call it, as in "
+        + worded(command=f"--call {call}", python=f"call={call}")
     )
-    try:
-        if by_name:
-            signature.bind(**dict.fromkeys(keywords))
-            return f"f({', '.join(f'{name}={name}' for name in keywords)})"
-        signature.bind(*keywords)
-    except TypeError:
-        call = f'"f({", ".join(keywords)})"'
-        raise InputError(
-            f"the function takes ({', '.join(parameters)}), but {target.name} has the inputs "
-            f"({', '.join(keywords)}); say how to call it, as in "
-            + worded(command=f"--call {call}", python=f"call={call}")
-        ) from None
-    return f"f({', '.join(keywords)})"
+
+
+def _fitted(signature: inspect.Signature, target: Target) -> str:
+    """The inputs in order, or by name if the function uses our names in another order."""
+    keywords, names = target.keywords, list(signature.parameters)
+    kinds = [signature.parameters[name].kind for name in keywords if name in names]
+    named = []
+    if len(kinds) == len(keywords):
+        if names[: len(keywords)] != keywords or inspect.Parameter.KEYWORD_ONLY in kinds:
+            named = keywords
+    elif not target.ordered:
+        raise TypeError
+    elif keywords[-1] in names[len(keywords) :]:
+        named = keywords[-1:]
+    in_order = [name for name in keywords if name not in named]
+    signature.bind(*in_order, **dict.fromkeys(named))
+    return f"f({', '.join([*in_order, *(f'{name}={name}' for name in named)])})"
+
+
+def as_called(target: Target, call: str) -> Target:
+    """Without the free inputs that the call leaves to the function."""
+    return target.leaving([item for item in target.free if item.keyword not in _free_names(call)])
 
 
 def check_call(call: str, target: Target, fixed: list[str]) -> None:
@@ -212,7 +226,9 @@ def check_call(call: str, target: Target, fixed: list[str]) -> None:
         )
     if "f" not in used:
         raise InputError(f"the call must use f for the function, {example}: {call!r}")
-    if missing := [name for name in keywords if name not in used and name not in fixed]:
+    kept = as_called(target, call).inputs
+    needed = [*kept, *(item.at_most for item in kept if item.at_most)]
+    if missing := [item.keyword for item in needed if item.keyword not in {*used, *fixed}]:
         name = missing[0]
         setting = worded(command=f"--where {name}=VALUE", python=f'where={{"{name}": VALUE}}')
         raise InputError(
@@ -237,12 +253,21 @@ def caller(function: Function, call: str, target: Target) -> Callable[[Case], ob
 
 def reproduction(subject: Subject, call: str, target: Target, case: Case) -> str:
     """One line of Python that makes the same call and prints the result."""
-    used = _free_names(call) | {"np" for x in case if isinstance(x, tuple)}
-    imports = [statement for name, (_, statement) in _MODULES.items() if name in used]
     values = [f"np.array({list(x)})" if isinstance(x, tuple) else repr(x) for x in case]
     if call == f"f({', '.join(target.keywords)})":
         last = [f"print(f({', '.join(values)}))"]
     else:
         last = [f"{', '.join(target.keywords)} = {', '.join(values)}"]
-        last.append(f"print({ast.unparse(ast.parse(call, mode='eval'))})")
-    return "; ".join([*imports, *subject.definition(), *last])
+        last.append(f"print({tidied(call)})")
+    return "; ".join([*preamble(subject, call, tuple in map(type, case)), *last])
+
+
+def preamble(subject: Subject, call: str, arrays: bool) -> list[str]:
+    """The statements that the call needs before it."""
+    used = _free_names(call) | ({"np"} if arrays else set())
+    imports = [statement for name, (_, statement) in _MODULES.items() if name in used]
+    return [*imports, *subject.definition()]
+
+
+def tidied(call: str) -> str:
+    return ast.unparse(ast.parse(call, mode="eval"))

@@ -1,7 +1,7 @@
 """What a function can be checked against: every bound, the divergences and the binomial tails."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import partial
@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb
 
-from certified.claims.evaluation import effort_of
+from certified.claims.evaluation import complete, effort_of
 from certified.claims.rules import CATALOGUE
 from certified.core.exact.balls import ball
 from certified.core.exact.effort import Effort, negligible, of_tail
@@ -42,7 +42,10 @@ PRIOR_STD = Input("prior-std", "σ₀", "the prior's standard deviation", None, 
 class Target:
     """`evaluate` gives None where the value is infinite.
 
-    An absolute error up to `noise` counts as rounding, however small the value is.
+    An absolute error up to `noise` counts as rounding, however small the value is. A function
+    may choose the `free` inputs itself; they are then `left`, and searched. Only a `signed` value
+    can be negative. Inputs that are not `ordered` can be passed only by name. `ranges`
+    describes those of a user's formula.
     """
 
     name: str
@@ -53,6 +56,25 @@ class Target:
     ceiling: int | None = 1
     noise: float = 2**-50
     theorem: Theorem | None = None
+    free: tuple[Input, ...] = ()
+    left: tuple[Input, ...] = ()
+    signed: bool = False
+    ordered: bool = True
+    ranges: tuple[str, ...] = ()
+
+    def leaving(self, left: Collection[Input]) -> "Target":
+        kept = tuple(item for item in self.inputs if item not in left)
+        return replace(self, inputs=kept, left=tuple(left)) if left else self
+
+    def notes(self) -> list[str]:
+        names = " and ".join(item.name for item in self.left)
+        note = f"{names}: left to the function, so the truth is the best that our search finds."
+        return [note] if self.left else []
+
+    def outline(self) -> "Target":
+        """All but the mathematics, so that it can be pickled."""
+        plain = Target(**{field.name: getattr(self, field.name) for field in fields(Target)})
+        return replace(plain, evaluate=unknown, theorem=None)
 
     @property
     def keywords(self) -> list[str]:
@@ -104,6 +126,8 @@ class Target:
 
     def enclosure(self, values: Values, digits: int) -> tuple[Fraction, Fraction] | None:
         """Rationals around the true value, or None if it is infinite. See `TINY`."""
+        if self.theorem and self.left:
+            values = complete(self.theorem, values)[0]
 
         def finite() -> arb | Fraction:
             value = self.evaluate(**values)
@@ -120,6 +144,10 @@ class Target:
             return enclose(finite, digits, self.ceiling)
         except _Infinite:
             return None
+
+
+def unknown(**values: object) -> None:
+    raise NotImplementedError("this target only names its inputs")
 
 
 def _exact(item: Input, value: Any) -> Any:
@@ -159,7 +187,8 @@ def _tail(name: str, relation: str, tail: Callable[[int, int, Fraction], arb]) -
 
 
 def _of_theorem(item: Theorem) -> Target:
-    return Target(item.name, item.formula, item.inputs, item.evaluate, item.side, theorem=item)
+    about = item.name, item.formula, item.inputs, item.evaluate, item.side
+    return Target(*about, theorem=item, free=item.free)
 
 
 _PAIR = (POSTERIOR, PRIOR)

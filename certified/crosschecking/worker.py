@@ -9,16 +9,24 @@ import tempfile
 import threading
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from multiprocessing.connection import Connection
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from certified.crosschecking.process import Child, can_fork, end_with_parent
 from certified.crosschecking.returned import Reply, interpret
-from certified.crosschecking.subject import Subject, caller, default_call, describe, unpickled
-from certified.crosschecking.targets import TARGETS, Case, Target
+from certified.crosschecking.subject import (
+    Subject,
+    as_called,
+    caller,
+    default_call,
+    describe,
+    unpickled,
+)
+from certified.crosschecking.targets import Case, Target
 from certified.errors import CertifiedError, InputError
 from certified.system.caller import is_command
 
@@ -31,6 +39,14 @@ _BATCH_SECONDS = 0.25
 
 # What this worker is importing: a script that cross-checks itself would never stop.
 _importing: set[str] = set()
+
+
+class Limits(NamedTuple):
+    """The most calls and seconds for a run, and the seconds for one call."""
+
+    budget: int
+    seconds: float
+    timeout: float
 
 
 class Worker:
@@ -46,13 +62,13 @@ class Worker:
                 "importing it starts this cross-check again; put that call under "
                 'if __name__ == "__main__":'
             )
-        self.may_deadlock = self._fork and threaded
+        self._may_deadlock = self._fork and threaded
         self._subject = subject
         self._serve = partial(
             _serve,
             subject if self._fork else subject.pickled(),
             subject.source,
-            target.name,
+            target.outline(),
             call,
             is_command.get(),
             signal.getsignal(signal.SIGINT) == signal.SIG_DFL,
@@ -61,6 +77,7 @@ class Worker:
         self.call = call or ""
         self.slowest = 0.0
         self.hung = False
+        self._oddities: Counter[str] = Counter()
 
     def __enter__(self) -> "Worker":
         try:
@@ -87,6 +104,7 @@ class Worker:
                     return
                 reply, duration, more = child.pipe.recv()
                 self.hung |= reply.hung
+                self._oddities.update(reply.notes)
                 if not reply.hung:
                     self.slowest = max(self.slowest, duration)
                 yield reply
@@ -94,6 +112,15 @@ class Worker:
             ending = child.ending(_GRACE_SECONDS)
             self._stop()
             yield Reply(failure=f"ended its process: {ending}")
+
+    def notes(self) -> list[str]:
+        notes = [f"in {count:,} calls the function {odd}." for odd, count in self._oddities.items()]
+        if self._may_deadlock and self.hung:
+            notes.append(
+                "other threads were running when the function's process was forked, so a hang may "
+                "come from a lock that one of them held. The command runs it without them."
+            )
+        return notes
 
     def _start(self) -> Child:
         problem = "no process could be started for the function"
@@ -136,7 +163,7 @@ class _TimeUp(BaseException):
 def _serve(
     subject: Subject | bytes,
     source: str,
-    name: str,
+    target: Target,
     call: str | None,
     command: bool,
     interrupt_kills: bool,
@@ -146,7 +173,6 @@ def _serve(
     # A parent that lives through Ctrl-C stops this process itself.
     signal.signal(signal.SIGINT, signal.SIG_DFL if interrupt_kills else signal.SIG_IGN)
     is_command.set(command)
-    target = TARGETS[name]
     with tempfile.TemporaryFile(buffering=0) as output:
         _capture(output)
         pipe.send("started")
@@ -160,7 +186,7 @@ def _serve(
             return
         pipe.send(call)
         _printed(output)
-        adapted = caller(function, call, target)
+        adapted = caller(function, call, as_called(target, call))
         while True:
             try:
                 cases, seconds = pipe.recv()

@@ -74,11 +74,14 @@ def parse_claim(text: str) -> Claim:
     return Claim(tuple(relations), reader.hidden_by(sides), tuple(reader.variables))
 
 
-def parse_domain(conditions: Iterable[str], variables: Iterable[Symbol] = ()) -> Domain:
+def parse_domain(
+    conditions: Iterable[str], variables: Iterable[Symbol] = (), last: Symbol | None = None
+) -> Domain:
     """The points that meet all `conditions`. Any other of `variables` is any real number.
 
     Such as `x > -1`, `0 <= q <= p < 1`, `a, b >= 0`, `p in (0, 1]`, `n integer`, `delta=5%` and
-    `n=2..1e6`. One text may hold several, with commas or `and` between them.
+    `n=2..1e6`. One text may hold several, with commas or `and` between them. If it can be, `last`
+    is the variable on which no other's range depends.
     """
     relations: list[Relation] = []
     named, whole = [], set()
@@ -92,7 +95,8 @@ def parse_domain(conditions: Iterable[str], variables: Iterable[Symbol] = ()) ->
             raise InputError(f"write the condition {shown(condition)} as a bound on a variable")
         relations += claim.relations
         named += claim.variables
-    return domain_from(relations, list(dict.fromkeys([*named, *variables])), whole)
+    ordered = sorted(dict.fromkeys([*named, *variables]), key=lambda x: x == last)
+    return domain_from(relations, ordered, whole)
 
 
 def plain_name(name: str) -> str:

@@ -1,0 +1,68 @@
+"""`--against coverage`."""
+
+from collections import Counter
+from dataclasses import replace
+
+from certified.core.exact.rounding import Side
+from certified.core.theorems.inputs import DELTA
+from certified.crosschecking.axes import Where, axes_of, ranges_text
+from certified.crosschecking.coverage.result import Coverage
+from certified.crosschecking.coverage.run import SETTINGS, TARGET, Run, families
+from certified.crosschecking.coverage.trial import Trial
+from certified.crosschecking.judge import Tolerance
+from certified.crosschecking.subject import Subject, check_call, preamble, reproduction, tidied
+from certified.crosschecking.worker import Limits, Worker
+from certified.system.caller import option
+from certified.system.progress import track
+
+_MAX_FAILURES = 3
+
+
+def check_coverage(
+    subject: Subject, call: str | None, where: Where | None, side: Side, seed: int, limits: Limits
+) -> Coverage:
+    target, among = replace(TARGET, side=side), families(where, side == "upper")
+    if call is not None:
+        check_call(call, target, [DELTA.keyword] * axes_of(SETTINGS, where)[1].fixed)
+    with Worker(subject, target, call) as worker, track("Trying samples") as advance:
+        run = Run(worker, among, side == "upper", seed, limits, advance)
+        run.run()
+    calls = Counter({survey.family: survey.calls for survey in run.surveys})
+    for trial in run.trials:
+        calls[trial.family] += trial.calls
+    refutation = next((trial for trial in run.trials if trial.refutes), None)
+    notes = worker.notes()
+    more = f"raise {option('seconds' if run.out_of_time else 'budget')}"
+    if run.unsettled:
+        last = run.trials[-1]
+        notes.append(
+            f"the run ended while it was testing {last.family.rows:,} losses that are each "
+            f"{last.family.words(last.weight)}. To settle that, {more}."
+        )
+    elif run.out_of_time and not refutation:
+        notes.append(f"the search stopped at its limit on time. To look harder, {more}.")
+    failures = list(run.failures.values())[:_MAX_FAILURES]
+    return Coverage(
+        subject.name,
+        target.name,
+        tuple(notes),
+        tuple(failures),
+        tuple((item, reproduction(subject, worker.call, target, item.case)) for item in failures),
+        Tolerance(),
+        seed,
+        ranges_text(SETTINGS, where),
+        target,
+        _calls=tuple(calls.items()),
+        _failed=run.failed,
+        _trial=refutation,
+        _line=_simulation(subject, worker.call, refutation) if refutation else "",
+    )
+
+
+def _simulation(subject: Subject, call: str, trial: Trial) -> str:
+    """One line of Python that prints the share of misses on other samples."""
+    family, sign = trial.family, "<" if trial.upward else ">"
+    samples = f"({family.code(trial.weight)} for _ in range({trial.looked[1]}))"
+    misses = f"[({tidied(call)}) {sign} {float(trial.mean)!r} for losses in {samples}]"
+    setup = ["rng = np.random.default_rng(0)", f"delta = {family.delta!r}"]
+    return "; ".join([*preamble(subject, call, True), *setup, f"print(np.mean({misses}))"])
