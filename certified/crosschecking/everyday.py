@@ -38,5 +38,7 @@ def _is_usual(axis: Axis, value: float) -> bool:
         return axis.fixed or 1e-3 <= abs(value) <= 1e3
     else:
         low, high = axis.at(-3), axis.at(3)
+        if low < 0 < high and abs(value) < 1e-3 * min(high - low, 1):
+            return False
     # A range that the user chose outside the usual one is what is usual for them.
     return low <= value <= high or axis.high <= low or axis.low >= high

@@ -52,7 +52,8 @@ class Hunt:
             self._try(batch, _EXPLORING)
         self._search(random)
         worst = examples(self.findings.values(), self._tolerance, self._remoteness)
-        return list(dict.fromkeys(map(self._shrink, worst)))
+        # A shorter input can be less remote, which changes the order.
+        return examples(map(self._shrink, worst), self._tolerance, self._remoteness)
 
     def _room(self, share: float) -> int:
         """How many more inputs may be tried within that share of the budget and of the time."""
@@ -147,7 +148,8 @@ class Hunt:
             found.grade == original.grade
             and _cause(found) == _cause(original)
             and tolerance.allows(found) == tolerance.allows(original)
-            and tolerance.size(found) >= tolerance.size(original) / 2
+            and tolerance.size(found)
+            >= tolerance.size(original) * (0.9 if original.everyday else 0.5)
         )
 
 

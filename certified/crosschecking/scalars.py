@@ -63,6 +63,8 @@ class Scalars:
         streams += [self._scales(random, fine) for fine in (True, False)]
         if any(self.axes[at].item.whole for at in self._moving):
             streams.append(self._round_counts(random))
+        if self.target.signed:
+            streams.append(self._landmarks(random))
         return [(self.fill(chosen, random) for chosen in stream) for stream in streams]
 
     def near(self, case: Case, random: Random) -> Case:
@@ -159,6 +161,13 @@ class Scalars:
             for from_top in ((False, True) if at in self._limit else (False,))
         ] or [{}]
         return cycle(random.sample(choices, len(choices)))
+
+    def _landmarks(self, random: Random) -> Iterator[dict[int, _Choice]]:
+        """Terms cancel near 0 and 1, which in a user's formula need not be the ends of a range."""
+        while True:
+            at, decades = random.choice(self._moving), random.choice((17, 17, 17, 320))
+            offset = random.choice((-1, 1)) * 10 ** -random.uniform(0, decades)
+            yield {at: (self.axes[at].clamp(random.choice((0, 0, 1)) + offset), False)}
 
     def _mixtures(self, random: Random) -> Iterator[dict[int, _Choice]]:
         """Several inputs far from the ordinary at once."""

@@ -1,5 +1,6 @@
 """`--against coverage`."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -33,11 +34,11 @@ def check_coverage(
     refutation = next((trial for trial in run.trials if trial.refutes), None)
     notes = worker.notes()
     more = f"raise {option('seconds' if run.out_of_time else 'budget')}"
-    if run.unsettled:
-        last = run.trials[-1]
+    suspect = max(run.trials, key=lambda trial: trial.surprise, default=None)
+    if suspect and suspect.surprise > 2 and not refutation:
         notes.append(
-            f"the run ended while it was testing {last.family.rows:,} losses that are each "
-            f"{last.family.words(last.weight)}. To settle that, {more}."
+            f"it may miss too often on {suspect.family.rows:,} losses that are each "
+            f"{suspect.family.words(suspect.weight)}. To settle that, {more}."
         )
     elif run.out_of_time and not refutation:
         notes.append(f"the search stopped at its limit on time. To look harder, {more}.")
@@ -62,7 +63,9 @@ def check_coverage(
 def _simulation(subject: Subject, call: str, trial: Trial) -> str:
     """One line of Python that prints the share of misses on other samples."""
     family, sign = trial.family, "<" if trial.upward else ">"
+    value = tidied(call)
+    value = value if re.fullmatch(r"f\([^()]*\)(\[\w+\])*", value) else f"({value})"
     samples = f"({family.code(trial.weight)} for _ in range({trial.looked[1]}))"
-    misses = f"[({tidied(call)}) {sign} {float(trial.mean)!r} for losses in {samples}]"
+    misses = f"[{value} {sign} {float(trial.mean)!r} for losses in {samples}]"
     setup = ["rng = np.random.default_rng(0)", f"delta = {family.delta!r}"]
     return "; ".join([*preamble(subject, call, True), *setup, f"print(np.mean({misses}))"])

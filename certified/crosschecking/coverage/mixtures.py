@@ -51,6 +51,10 @@ class Family:
     rows: int
     delta: float
 
+    @property
+    def varied(self) -> bool:
+        return any(part.first != part.last for part in (self.mild, self.adverse))
+
     def mean(self, weight: int) -> Fraction:
         return self.mild.mean + Fraction(weight, WEIGHTS) * (self.adverse.mean - self.mild.mean)
 

@@ -22,8 +22,9 @@ TARGET = Target("coverage", "", (LOSSES, DELTA), unknown)
 SETTINGS = Target("coverage", "", (SAMPLES, DELTA), unknown)
 
 _ROWS, _MOST_ROWS = (30, 100, 10, 300, 1000), 10**5
-# The share of the budget and of the time in which suspects are looked for. Trials have it all.
-_SEARCHING = 1 / 3
+# The share of the budget and of the time in which suspects are looked for, and in which the
+# rate of one that is refuted is made more precise. A trial that is still open has it all.
+_SEARCHING, _SHARPENING = 1 / 3, 1 / 2
 _FIRST_BATCH, _BATCH, _BATCH_ROWS = 6, 200, 200_000
 _ENOUGH = 1600
 
@@ -58,7 +59,7 @@ class Run:
         self.trials: list[Trial] = []
         self.failures: dict[str, Finding] = {}
         self.calls = self.failed = 0
-        self.unsettled = self.out_of_time = False
+        self.out_of_time = False
         self._worker, self._upward, self._advance = worker, upward, advance
         self._budget, self._seconds, self._timeout = limits
         self._searching, self._testing = np.random.default_rng([abs(seed), seed < 0]).spawn(2)
@@ -79,7 +80,7 @@ class Run:
                 surveying += self._ask(min(self.surveys, key=_spent), None)
         # No suspect is clear yet, but the time for a trial is still there.
         top = max(self.surveys, key=lambda survey: _excess(survey, caution=1))
-        if _excess(top, caution=1) > 1:
+        if _excess(top, caution=1) > 0:
             self._try(top)
 
     def _surveyed(self) -> bool:
@@ -116,7 +117,8 @@ class Run:
         family = survey.family
         trial = Trial(family, survey.guess.weight, self._upward, len(self.trials) + 1)
         self.trials.append(trial)
-        while self._room(_SEARCHING if trial.refutes else 1) and trial.calls < LOOKS[-1]:
+        begun = time.monotonic()
+        while self._room(_SHARPENING if trial.refutes else 1) and trial.calls < LOOKS[-1]:
             look = min(size for size in LOOKS if size > trial.calls)
             size = min(look - trial.calls, _batch(family))
             samples = [family.independent(self._testing, trial.weight) for _ in range(size)]
@@ -124,18 +126,14 @@ class Run:
                 trial.add(value)
             if trial.refutes and trial.calls >= _ENOUGH:
                 break
-            if not trial.refutes and self._is_hopeless(trial):
-                survey.clear()
-                return False
-        self.unsettled = not trial.refutes
+            if not trial.refutes and (room := self._room(1)):
+                now = time.monotonic()
+                in_time = trial.calls * (self._started + self._seconds - now) / (now - begun + 1e-9)
+                if not trial.is_hopeful(min(room, max(in_time, 0))):
+                    self.out_of_time |= trial.is_hopeful(room)
+                    survey.clear()
+                    return False
         return True
-
-    def _is_hopeless(self, trial: Trial) -> bool:
-        """Whether even a hopeful reading of the misses could not be proved within the budget."""
-        delta = trial.family.delta
-        spread = math.sqrt(delta * (1 - delta))
-        hope = trial.misses / trial.calls + 1.2 * spread / math.sqrt(trial.calls)
-        return hope - delta < 5.5 * spread / math.sqrt(trial.calls + self._room(1) + 1)
 
     def _values(
         self, family: Family, samples: list[Floats], share: float
@@ -161,12 +159,15 @@ def _batch(family: Family) -> int:
 
 
 def _excess(survey: Survey, caution: float = 0) -> float:
-    return (survey.guess.rate - caution * survey.guess.doubt) / survey.family.delta
+    """How far the estimate is above δ. A size near 100 is favoured: it is cheap, and usual."""
+    decades = math.log10(survey.family.rows / 100)
+    excess = (survey.guess.rate - caution * survey.guess.doubt) / survey.family.delta - 1
+    return excess / (1 + max(decades, -decades / 5))
 
 
 def _spent(survey: Survey) -> float:
+    """Counted in rows and not in time, so that a seed repeats. Costly shapes start later."""
     family = survey.family
-    varied = any(part.first != part.last for part in (family.mild, family.adverse))
     binary = abs(family.adverse.mean - family.mild.mean) == 1
-    cost = (family.rows + 100) * (1 if binary else 12 if varied else 4)
-    return (survey.calls + _FIRST_BATCH) * cost
+    late, cost = (1, 1) if binary else (20, 3) if family.varied else (2, 3)
+    return (survey.calls + late * _FIRST_BATCH) * cost * (family.rows + 100)

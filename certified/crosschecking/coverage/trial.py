@@ -4,6 +4,7 @@ The distribution is chosen before its samples are drawn, so the search cannot bi
 count is read only at set sizes, and every reading of every trial pays its own share of `RISK`.
 """
 
+import math
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -43,6 +44,16 @@ class Trial:
     @property
     def refutes(self) -> bool:
         return self.rate > self.delta
+
+    @property
+    def surprise(self) -> float:
+        """How many standard deviations the misses are above δ. It only steers the run."""
+        delta = self.family.delta
+        return (self.misses - delta * self.calls) / math.sqrt(delta * (1 - delta) * self.calls or 1)
+
+    def is_hopeful(self, more: float) -> bool:
+        """Whether a kind reading of the misses so far would refute within that many more calls."""
+        return (self.surprise + 1.2) * math.sqrt(1 + more / self.calls) >= 5.5
 
     def add(self, value: Value | None) -> None:
         """A call that gave no value is no miss."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
 
 from flint import arb, ctx
 
@@ -66,6 +65,8 @@ def root(gap: Callable[[arb], arb], span: Span) -> arb:
                 probe(arb(place))
     if not (direction := _direction(seen)):
         raise UndecidedError("the equation does not move with its unknown")
+    if any(item.x.is_zero() and item.gap.is_zero() for item in seen):
+        return arb(0)  # No bracket has any relative accuracy there.
     found = _search(probe, seen, span, direction)
     _direction(seen)
     return found
@@ -73,8 +74,11 @@ def root(gap: Callable[[arb], arb], span: Span) -> arb:
 
 def _direction(seen: list[_Probe]) -> int:
     """1 if the gap is proved to rise somewhere, and −1 if it is proved to fall."""
-    gaps = [item.gap for item in sorted(seen, key=lambda item: item.x)]
-    moves = {(after > before) - (after < before) for before, after in combinations(gaps, 2)}
+    gaps = [item.gap for item in sorted(seen, key=_x)]
+    least, most, moves = gaps[0].upper(), gaps[0].lower(), set()
+    for gap in gaps[1:]:
+        moves |= {int(gap > least), -int(gap < most)}
+        least, most = min(least, gap.upper()), max(most, gap.lower())
     if moves >= {1, -1}:
         raise InputError("the equation is not monotone in its unknown; narrow the unknown's range")
     return sum(moves)
@@ -120,8 +124,6 @@ def _narrowed(probe: Callable[[arb], _Probe], low: _Probe, high: _Probe, directi
         older, newer = newer, probe(place)
         nudge = arb((1, -goal_bits() - 4))
         done = newer.gap.contains(0) or step < nudge.sqrt() * nudge.root(8)
-        if newer.gap.is_zero() and newer.x.is_zero():
-            return newer.x
         # Secants close in from one side, so the other needs a point of its own.
         for item in [newer, *(probe(place + way * nudge) for way in (-1, 1) if done)]:
             if direction * item.gap < 0 and item.x > low.x:
