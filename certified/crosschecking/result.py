@@ -211,14 +211,15 @@ class Crosscheck:
 def _faults(findings: Sequence[Finding]) -> str:
     parts = []
     if unsafe := [item for item in findings if item.unsafe]:
-        worst = max(unsafe, key=lambda item: (item.rank, item.error.absolute))
-        count = sum(item.grade == worst.grade for item in unsafe)
-        relative = worst.error.relative
-        share = f"{100 * relative:.3g}%" if 1e-4 <= relative <= 1 else f"{relative:.2g}"
-        parts.append(
-            f"{GRADES[worst.grade]} at {count:,}, by up to {worst.error.absolute:.3g}"
-            + (f" ({share} {'times' if relative > 1 else 'of'} the truth)" * (relative < math.inf))
-        )
+        grade = max(unsafe, key=lambda item: item.rank).grade
+        errors = [item.error for item in unsafe if item.grade == grade]
+        size = f"{max(error.absolute for error in errors):.3g}"
+        relative = max(error.relative for error in errors)
+        if 1e-4 <= relative <= 1:
+            size += f" and {100 * relative:.3g}% of the truth"
+        elif relative < math.inf:
+            size += f" and {relative:.2g} {'times' if relative > 1 else 'of'} the truth"
+        parts.append(f"{GRADES[grade]} at {len(errors):,}, by up to {size}")
     if failed := sum(item.kind is Kind.FAILED for item in findings):
         parts.append(f"no value at {failed:,}")
     return "; ".join(parts) or "never unsafe"

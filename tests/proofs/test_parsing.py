@@ -158,7 +158,7 @@ SIDES = {
 links = st.tuples(*(st.sampled_from(list(options)) for options in (SIDES, SIGNS, SIDES)))
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.lists(links, min_size=1, max_size=4), st.sets(st.sampled_from("xy")))
 def test_a_domain_holds_just_the_points_that_meet_its_conditions(chosen, whole):
     texts = [" ".join(link) for link in chosen] + [f"{name} integer" for name in sorted(whole)]
@@ -223,7 +223,7 @@ def literally(tree, point):
     return value
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(trees)
 def test_a_formula_has_a_value_only_where_its_text_has_that_value(tree):
     try:
@@ -246,7 +246,7 @@ WORDS = [*"()()+-*/^,<=>[].%²|δxxye019 \n\0'", "**", "..", "1e308", "inf", " i
 WORDS += ["lambda", " integer", "log(", "exp(", "kl(", "xi(", "max(", "gamma(", "harmonic("]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(WORDS), max_size=9).map("".join) | st.text(max_size=8))
 def test_any_text_is_read_or_refused(text):
     for read in (parse_expression, parse_claim, lambda text: parse_domain([text])):

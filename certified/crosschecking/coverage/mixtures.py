@@ -39,7 +39,7 @@ class Part:
 
     def __str__(self) -> str:
         low, high = self.first / _STEPS, self.last / _STEPS
-        return f"{low:g}" if low == high else f"uniform on {low:g}, {low + 0.001:g}, …, {high:g}"
+        return f"{low:g}" if low == high else f"uniform in [{low:g}, {high:g}]"
 
 
 @dataclass(frozen=True)

@@ -81,9 +81,8 @@ class Coverage(Crosscheck):
         levels = ", ".join(map(str, sorted({family.delta for family in tried})))
         shapes = len({(family.mild, family.adverse) for family in tried})
         kinds = f"{shapes} {'kind' if shapes == 1 else 'kinds'} of distribution"
-        return [
-            f"It was called {self.tried:,} times, on {sizes} losses from {kinds}, at δ = {levels}."
-        ]
+        times = "once" if self.tried == 1 else f"{self.tried:,} times"
+        return [f"It was called {times}, on {sizes} losses from {kinds}, at δ = {levels}."]
 
     @property
     def _blocks(self) -> list[tuple[str, str, list[tuple[str, str]]]]:
@@ -113,7 +112,7 @@ class Coverage(Crosscheck):
                 f"time on this distribution, where δ allows {100 * trial.family.delta:g}%."
             )
         if self._failed:
-            return f"FAILED: {self._failed:,} of {self.tried:,} calls gave no value."
+            return f"FAILED: it gave no value in {self._failed:,} of its calls."
         return "PASSED: it was not shown to miss more often than δ. This is not a proof."
 
 

@@ -139,7 +139,9 @@ class Run:
         self, family: Family, samples: list[Floats], share: float
     ) -> Iterator[Value | None]:
         while samples := samples[: self._room(share)]:
-            for reply in self._worker.ask([(x, family.delta) for x in samples], self._timeout):
+            # A hang ends the run, and a first call often has a library to import.
+            timeout = self._timeout * (1 if self.calls else 5)
+            for reply in self._worker.ask([(x, family.delta) for x in samples], timeout):
                 losses, value, failure = samples.pop(0), reply.value, reply.failure
                 self.calls += 1
                 self._advance(1)
