@@ -111,13 +111,14 @@ def _axis(item: Input, limits: object) -> Axis:
 
 def _whole_range(item: Input) -> tuple[float, float]:
     if item.whole:
-        return int(item.low or 0), int(item.high or LARGEST_COUNT)
+        return int(item.low or 0), int(item.high or max(LARGEST_COUNT, 1000 * (item.low or 0)))
     low = -LARGEST_REAL if item.low is None else float(item.low)
     high = LARGEST_REAL if item.high is None else float(item.high)
-    return (
-        low if item.allows(Fraction(low)) else math.nextafter(low, high),
-        high if item.allows(Fraction(high)) else math.nextafter(high, low),
-    )
+    first = low if item.allows(Fraction(low)) else math.nextafter(low, high)
+    last = high if item.allows(Fraction(high)) else math.nextafter(high, low)
+    if not (item.allows(Fraction(first)) and first <= last):
+        raise InputError(f"the range of {item.name} holds no float")
+    return first, last
 
 
 def _end(item: Input, value: object, inward: int) -> float:

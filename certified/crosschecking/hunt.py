@@ -47,7 +47,7 @@ class Hunt:
 
     def run(self, random: Random) -> list[Finding]:
         """Returns the examples to show, shrunk."""
-        cases = explore(self._space, random)
+        cases = explore(self._space, random, partial(self._is_late, _EXPLORING))
         while self._room(_EXPLORING) and (batch := list(islice(cases, _BATCH))):
             self._try(batch, _EXPLORING)
         self._search(random)
@@ -58,14 +58,17 @@ class Hunt:
     def _room(self, share: float) -> int:
         """How many more inputs may be tried within that share of the budget and of the time."""
         room = max(math.ceil(share * self._budget) - len(self.findings) - self.skipped, 0)
-        if room and self.findings and time.monotonic() - self._started > share * self.seconds:
-            self.out_of_time = True
-            return 0
-        return room
+        return 0 if room and self.findings and self._is_late(share) else room
+
+    def _is_late(self, share: float) -> bool:
+        late = time.monotonic() - self._started > share * self.seconds
+        self.out_of_time |= late
+        return late
 
     def _try(self, cases: Iterable[Case], share: float) -> None:
         target = self._space.target
-        waiting = [c for c in dict.fromkeys(cases) if c not in self.findings and target.allows(c)]
+        new = (case for case in dict.fromkeys(cases) if case not in self.findings)
+        waiting = [case for case in new if self._room(share) and target.allows(case)]
         while waiting := self._without_likely_hangs(waiting[: self._room(share)]):
             short = max(5 * self._worker.slowest, _SHORTEST_LIMIT) if self._hangs else math.inf
             for reply in self._worker.ask(list(waiting), min(short, self._timeout)):

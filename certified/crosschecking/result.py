@@ -217,8 +217,10 @@ def _faults(findings: Sequence[Finding]) -> str:
         relative = max(error.relative for error in errors)
         if 1e-4 <= relative <= 1:
             size += f" and {100 * relative:.3g}% of the truth"
+        elif relative < 1:
+            size += f" and {relative:.2g} of the truth"
         elif relative < math.inf:
-            size += f" and {relative:.2g} {'times' if relative > 1 else 'of'} the truth"
+            size += f" and {relative:.3g} times the truth"
         parts.append(f"{GRADES[grade]} at {len(errors):,}, by up to {size}")
     if failed := sum(item.kind is Kind.FAILED for item in findings):
         parts.append(f"no value at {failed:,}")

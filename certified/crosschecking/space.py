@@ -1,6 +1,6 @@
 """The inputs of a target, in the order in which they are tried."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle
 from random import Random
 
@@ -23,11 +23,15 @@ def space_of(target: Target, where: Where | None = None) -> Space:
     return Distributions(target) if target.takes_distributions else Scalars(target, axes)
 
 
-def explore(space: Space, random: Random) -> Iterator[Case]:
+def explore(
+    space: Space, random: Random, is_late: Callable[[], bool] = lambda: False
+) -> Iterator[Case]:
     """Distinct valid inputs, from each family in turn, so that every prefix is a fair mixture."""
-    seen = set()
+    seen: set[Case] = set()
     misses = 0
     for family in cycle(space.families(random)):
+        if seen and is_late():
+            return
         case = next(family)
         if case not in seen and space.target.allows(case):
             seen.add(case)

@@ -41,7 +41,7 @@ def test_the_stated_rate_is_below_the_exact_one_and_its_line_runs(capsys):
     assert found["losses"].startswith("1 with") and found["losses"].endswith("otherwise 0")
     missed = [means.normal(1.0 * (np.arange(rows) < k), 0.05) < found["mean"] for k in counts]
     truth = binom.pmf(counts, rows, found["mean"]) @ missed
-    assert 0.05 < truth - 0.12 < float(found["miss_rate_at_least"]) < truth
+    assert 0.05 < truth / 2 < float(found["miss_rate_at_least"]) < truth
     exec(found["reproduce"], {})
     assert float(capsys.readouterr().out) == pytest.approx(truth, abs=0.06)
 

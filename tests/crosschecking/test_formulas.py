@@ -82,6 +82,8 @@ def test_inputs_where_the_text_is_undefined_are_left_out_and_counted():
         ("-exp(-x)", 1e9, Fraction(0), Kind.SAFE),
         ("exp(x) - 1 - x", 1e-100, Fraction(0), Kind.UNSAFE),
         ("cosh(x)^2 - sinh(x)^2 - 1", 3.0, Fraction(0), Kind.SAFE),
+        ("xi(x)", 2.0, Fraction(249, 100), Kind.UNSAFE),
+        ("xi(x) / sqrt(x)", 1e8, Fraction(1254, 1000), Kind.SAFE),
         ("x/3", 1.0, Fraction(1 / 3), Kind.ROUNDING),
     ],
 )
@@ -126,7 +128,7 @@ def test_a_root_agrees_with_mpmath(equation, where, c, truth):
 def test_a_function_against_a_root():
     options = {"where": "0.01 <= q <= p < 1, 0.001 < c < 3", "solve": "p", "budget": 12}
     assert check(certified.kl_upper, "kl(q, p) = c", call="f(q, c)", **options)
-    assert not check(lambda q, c: q + c, "kl(q, p) = c", **options)
+    assert not check(lambda q, c: 0.999 * certified.kl_upper(q, c), "kl(q, p) = c", **options)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +142,7 @@ def test_a_function_against_a_root():
         ("x", {"solve": "y"}, "must be a real variable"),
         ("(y-0.5)^2 = x", {"where": "x > 0, 0 < y < 1", "solve": "y"}, "not monotone"),
         ("log(-x)", {}, "no valid input"),
+        ("x", {"where": "0 < x < 1e-400"}, "holds no float"),
         ("x", {"where": "x integer"}, "lower end"),
         ("f", {"where": "f > 0"}, "rename"),
         ("x", {"unsafe": "left"}, "below or above"),

@@ -1,7 +1,6 @@
 """A formula, a function on balls or the root of an equation, as something to check against."""
 
-import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,29 +11,30 @@ from flint import arb
 from sympy import Symbol
 
 from certified.core.exact.balls import ball, ends
-from certified.core.exact.numbers import shown
 from certified.core.exact.precision import first_bits, working_precision
 from certified.core.exact.rounding import Side
 from certified.core.theorems.theorem import Values
-from certified.crosschecking.formula.roots import Span, root
-from certified.crosschecking.formula.variables import domain_of, holds, inputs_of, plain, range_text
+from certified.crosschecking.formula.enclosing import (
+    OnBalls,
+    Point,
+    enclosing,
+    parameters_of,
+    read_formula,
+    root_at,
+)
+from certified.crosschecking.formula.variables import domain_of, holds, inputs_of, range_text
 from certified.crosschecking.judge import DIGITS, inputs_text
-from certified.crosschecking.subject import describe
 from certified.crosschecking.targets import TINY, Case, Target
 from certified.errors import InputError
-from certified.lemmas.balls import BITS, enclose
 from certified.lemmas.domain import Domain, finite_ends, others_than
-from certified.lemmas.expressions import exact
-from certified.lemmas.parsing import Formula, parse_claim, parse_expression, plain_name
+from certified.lemmas.parsing import plain_name
 from certified.lemmas.verdict import UndecidedError
 from certified.system.caller import worded
 
-Point = Mapping[Symbol, arb]
 Enclosure = tuple[Fraction, Fraction]
 
-_MOST_BITS = 10_000
+_MOST_BITS = 9000
 _BEYOND_FLOATS = 2**1024
-_CHECKED_CALLS = 20
 
 
 @dataclass(frozen=True)
@@ -71,16 +71,16 @@ class FormulaTarget(Target):
             return []
         example = inputs_text(self, min(self.undefined, key=lambda case: (len(repr(case)), case)))
         return [
-            f"{len(self.undefined):,} inputs, such as {example}, were left out: the formula is "
-            "undefined there, is beyond every float, or could not be enclosed."
+            f"inputs such as {example} were left out ({len(self.undefined):,} in all): the "
+            "formula is undefined there, is beyond every float, or could not be enclosed."
         ]
 
     def _by_symbol(self, values: Values) -> dict[Symbol, Fraction | int]:
         return {Symbol(item.name): values[item.keyword] for item in self.inputs}
 
     def _narrow(self, values: Values, digits: int) -> Enclosure | None:
-        bits = first_bits(digits)
-        while bits <= _MOST_BITS:
+        first = first_bits(digits)
+        for bits in sorted({min(factor * first, _MOST_BITS) for factor in (1, 3, 18, 72)}):
             with working_precision(bits), suppress(UndecidedError):
                 try:
                     value = self.evaluate({x: ball(v) for x, v in self._by_symbol(values).items()})
@@ -94,7 +94,6 @@ class FormulaTarget(Target):
                     return TINY * (1 if value > 0 else -1), TINY * (-1 if value < 0 else 1)
                 if value.is_finite() and value.rel_accuracy_bits() >= 3.4 * digits + 3:
                     return ends(value)
-            bits *= 2
         return None
 
 
@@ -102,11 +101,11 @@ def formula_target(formula: object, where: object, solve: object, side: Side) ->
     unknown = None if solve is None else Symbol(plain_name(str(solve)))
     evaluate: Callable[[Point], arb]
     if callable(formula) and not isinstance(formula, sympy.Basic):
-        variables, text = _parameters(formula), getattr(formula, "__name__", "a function")
-        evaluate, ordered = _OnBalls(formula, variables), True
+        variables, text = parameters_of(formula), getattr(formula, "__name__", "a function")
+        evaluate, ordered = OnBalls(formula, variables), True
     else:
-        read, text = _read(formula, unknown), " ".join(str(formula).split())
-        evaluate, variables, ordered = partial(_value, read), read.variables, False
+        read, text = read_formula(formula, unknown), " ".join(str(formula).split())
+        evaluate, variables, ordered = enclosing(read), read.variables, False
     domain = domain_of(where, unknown)
     if missing := [x for x in variables if x not in domain]:
         example = f'"0 < {missing[0]} <= 1"'
@@ -122,7 +121,10 @@ def formula_target(formula: object, where: object, solve: object, side: Side) ->
     if unknown is not None:
         if unknown not in domain or domain[unknown].whole:
             raise InputError(f"the unknown {unknown} must be a real variable of the equation")
-        evaluate, text = partial(_root, evaluate, unknown, domain), f"the root {unknown} of {text}"
+        evaluate, text = (
+            partial(root_at, evaluate, unknown, domain),
+            f"the root {unknown} of {text}",
+        )
         domain = others_than(unknown, domain)
     if not (variables := [x for x in dict.fromkeys(variables) if x != unknown]):
         raise InputError("the formula has no variable to try values of")
@@ -143,103 +145,3 @@ def formula_target(formula: object, where: object, solve: object, side: Side) ->
         where=narrowing,
         ranges=ranges,
     )
-
-
-def _read(formula: object, unknown: Symbol | None) -> Formula:
-    """An equation is read as the difference of its sides."""
-    if isinstance(formula, str) and "=" not in formula:
-        return parse_expression(formula)
-    if isinstance(formula, str):
-        claim = parse_claim(formula)
-        (left, sign, right), *more = claim.relations
-        if more or sign != "=" or unknown is None:
-            raise _not_an_equation()
-        # A term that both sides have must still be defined.
-        return Formula(sympy.Add(left, -right, evaluate=False), claim.hidden)
-    if isinstance(formula, sympy.Eq):
-        if unknown is None:
-            raise _not_an_equation()
-        formula = formula.lhs - formula.rhs
-    expression = exact(formula)
-    renamed = plain(expression)
-    if len(renamed.free_symbols) != len(expression.free_symbols):
-        raise InputError(f"two different symbols of {shown(formula)} have the same name")
-    return Formula(renamed)
-
-
-def _not_an_equation() -> InputError:
-    advice = worded(command="--solve p", python='solve="p"')
-    return InputError(f"give a formula, or one equation with its unknown, as in {advice}")
-
-
-def _value(formula: Formula, point: Point) -> arb:
-    for part in formula.hidden:
-        enclose(part, point)
-    return enclose(formula.value, point)
-
-
-def _root(gap: Callable[[Point], arb], unknown: Symbol, domain: Domain, point: Point) -> arb:
-    span = domain[unknown]
-    low, high = (None if end.is_infinite else enclose(end, point) for end in (span.low, span.high))
-    if low is not None and high is not None and low > high:
-        raise UndecidedError("the unknown's range is empty")
-    return root(lambda x: gap({**point, unknown: x}), Span(low, high))
-
-
-def _parameters(function: Callable[..., object]) -> list[Symbol]:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        raise InputError("the formula must be a function with named arguments") from None
-    needed = [item for item in parameters if item.default is item.empty]
-    if any(item.kind not in (item.POSITIONAL_ONLY, item.POSITIONAL_OR_KEYWORD) for item in needed):
-        raise InputError("the formula must take each variable as a plain argument")
-    return [Symbol(plain_name(item.name)) for item in needed]
-
-
-class _OnBalls:
-    """The user's function, which is trusted to enclose, but is first tested for the usual slip."""
-
-    def __init__(self, function: Callable[..., object], variables: Sequence[Symbol]) -> None:
-        self._function, self._variables, self._calls = function, variables, 0
-
-    def __call__(self, point: Point) -> arb:
-        arguments = [point[x] for x in self._variables]
-        value = self._value(arguments)
-        self._calls += 1
-        for at in range(len(arguments) if self._calls <= _CHECKED_CALLS else 0):
-            self._check(arguments, at)
-        return value
-
-    def _value(self, arguments: list[arb]) -> arb:
-        try:
-            value = self._function(*arguments)
-        except ZeroDivisionError:
-            value = arb.nan()
-        except Exception as error:
-            raise InputError(f"the formula raised {describe(error)}") from None
-        if isinstance(value, int | Fraction):
-            value = ball(value)
-        if not isinstance(value, arb):
-            raise InputError(f"the formula must return a flint.arb, not a {type(value).__name__}")
-        if not value.is_finite():
-            raise UndecidedError("the formula may be undefined")
-        return value
-
-    def _check(self, arguments: list[arb], at: int) -> None:
-        """`math.log(ball)` runs, but loses the radius. A wide ball then misses a point's value."""
-        x = arguments[at]
-        step = abs(x.mid()) / 2**30
-        try:
-            with working_precision(BITS):
-                wide, moved = (
-                    self._value([*arguments[:at], other, *arguments[at + 1 :]])
-                    for other in (x + arb(0, 2 * step), x + step)
-                )
-        except (InputError, UndecidedError):
-            return
-        if not wide.overlaps(moved):
-            raise InputError(
-                f"the formula turns the ball {self._variables[at]} into a float. Use its methods, "
-                "such as x.log() and x.max(y), and not math, numpy, min or max"
-            )
