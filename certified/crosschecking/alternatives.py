@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from certified.core.theorems.gaffke import GAFFKE
 from certified.core.theorems.inputs import ERRORS, RISK, SAMPLES
+from certified.core.theorems.theorem import FIXED_CLASSIFIER, Theorem
 from certified.crosschecking.judge import Finding, Kind, Tolerance, judge
 from certified.crosschecking.targets import TARGETS, Target
 from certified.errors import CertifiedError
@@ -94,11 +96,16 @@ def _rivals(target: Target) -> Iterator[Target]:
     if SAMPLES.name in known and known & {RISK.name, ERRORS.name}:
         known |= {RISK.name, ERRORS.name}
     for other in TARGETS.values():
-        same = other.theorem and other.theorem.bounds == target.theorem.bounds
+        same = other.theorem and _quantity(other.theorem) == _quantity(target.theorem)
         if same and other.side == target.side and other.name != target.name:
             other = other.leaving(other.free)
             if {item.name for item in other.inputs} <= known:
                 yield other
+
+
+def _quantity(theorem: Theorem) -> str:
+    """A classifier's error is the mean of a loss. A bound that counts errors says so itself."""
+    return GAFFKE.bounds if theorem.bounds == FIXED_CLASSIFIER else theorem.bounds
 
 
 def _judge_by(other: Target, target: Target, finding: Finding) -> Finding:

@@ -21,7 +21,8 @@ from certified.lemmas.balls import BITS, enclose
 from certified.lemmas.domain import Domain
 from certified.lemmas.expressions import exact
 from certified.lemmas.functions import xi
-from certified.lemmas.parsing import Formula, parse_claim, parse_expression, plain_name
+from certified.lemmas.parsing import Formula, parse_claim, parse_expression
+from certified.lemmas.reader import plain_name
 from certified.lemmas.verdict import UndecidedError
 from certified.system.caller import worded
 

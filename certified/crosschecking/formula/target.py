@@ -27,7 +27,7 @@ from certified.crosschecking.judge import DIGITS, inputs_text
 from certified.crosschecking.targets import TINY, Case, Target
 from certified.errors import InputError
 from certified.lemmas.domain import Domain, finite_ends, others_than
-from certified.lemmas.parsing import plain_name
+from certified.lemmas.reader import plain_name
 from certified.lemmas.verdict import UndecidedError
 from certified.system.caller import worded
 

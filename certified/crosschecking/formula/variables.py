@@ -16,7 +16,8 @@ from certified.crosschecking.axes import LARGEST_REAL, Excluded
 from certified.errors import InputError
 from certified.lemmas.balls import BITS, enclose
 from certified.lemmas.domain import Domain, Range, check_claim, finite_ends
-from certified.lemmas.parsing import parse_domain, plain_name
+from certified.lemmas.parsing import parse_domain
+from certified.lemmas.reader import plain_name
 from certified.lemmas.verdict import UndecidedError
 
 # Enough to add any two floats exactly.
