@@ -41,7 +41,7 @@ def find_alternative(
 ) -> Alternative | None:
     """The nearest such bound of the catalogue. One bound must serve at all the inputs."""
     answered = [item for item in findings if item.value is not None]
-    faults = [item for item in answered if _is_fault(item, tolerance)]
+    faults = [item for item in answered if _is_fault(item) and not tolerance.allows(item)]
     if not faults:
         return None
     deadline = time.monotonic() + seconds
@@ -59,7 +59,7 @@ def find_alternative(
     def all_safe(other: Target, among: Sequence[Finding]) -> list[Finding]:
         safe = []
         for item in judged(other, among):
-            if _is_fault(item, tolerance):
+            if _is_fault(item):
                 return []
             safe.append(item)
         return safe
@@ -71,7 +71,7 @@ def find_alternative(
             if seen := all_safe(other, required):
                 rest = [item for item in answered if faults[0].everyday and not item.everyday]
                 others = list(judged(other, rest))
-                exceptions = sum(_is_fault(item, tolerance) for item in others)
+                exceptions = sum(_is_fault(item) for item in others)
                 matches = all(map(_is_close, seen if exceptions else seen + others))
                 counts = ERRORS in other.inputs and ERRORS not in target.inputs
                 return Alternative(other.name, matches, exceptions, counts)
@@ -80,8 +80,8 @@ def find_alternative(
     return None
 
 
-def _is_fault(finding: Finding, tolerance: Tolerance) -> bool:
-    return finding.kind is not Kind.ROUNDING and not tolerance.allows(finding)
+def _is_fault(finding: Finding) -> bool:
+    return finding.kind in (Kind.UNSAFE, Kind.FAILED)
 
 
 def _is_close(finding: Finding) -> bool:

@@ -22,9 +22,10 @@ TARGET = Target("coverage", "", (LOSSES, DELTA), unknown)
 SETTINGS = Target("coverage", "", (SAMPLES, DELTA), unknown)
 
 _ROWS, _MOST_ROWS = (30, 100, 10, 300, 1000), 10**5
-# The share of the budget and of the time in which suspects are looked for, and in which the
-# rate of one that is refuted is made more precise. A trial that is still open has it all.
-_SEARCHING, _SHARPENING = 1 / 3, 1 / 2
+# The shares of the budget and of the time in which to look for suspects, and to choose among them
+# or sharpen the rate of one that is refuted. A trial that is still open has it all.
+_SEARCHING, _CLOSING = 1 / 3, 1 / 2
+_SUSPICIOUS = 1.7
 _FIRST_BATCH, _BATCH, _BATCH_ROWS = 6, 200, 200_000
 _ENOUGH = 1600
 
@@ -67,18 +68,20 @@ class Run:
 
     def run(self) -> None:
         surveying = 0
-        while self._room(_SEARCHING):
+        while self._room(_CLOSING):
             top = max(self.surveys, key=_excess)
             guess, delta = top.guess, top.family.delta
-            if guess.rate - delta > 2.5 * guess.doubt and self._surveyed():
+            searching, ready = self._room(_SEARCHING), self._surveyed()
+            if ready and guess.rate - delta > (2.5 if searching else 2) * guess.doubt:
                 if self._try(top):
                     return
-            elif guess.rate > delta and self.calls < 4 * surveying and self._surveyed():
+            elif searching and not (ready and guess.rate > delta and self.calls < 4 * surveying):
+                surveying += self._ask(min(self.surveys, key=_spent), None)
+            elif searching or guess.rate > _SUSPICIOUS * delta:
                 self._ask(top, top.focused)
             else:
-                # Each round gives less to the families that cost more.
-                surveying += self._ask(min(self.surveys, key=_spent), None)
-        # No suspect is clear yet, but the time for a trial is still there.
+                break
+        # No suspect is clear yet, but there is still room for a trial.
         top = max(self.surveys, key=lambda survey: _excess(survey, caution=1))
         if _excess(top, caution=1) > 0:
             self._try(top)
@@ -106,7 +109,7 @@ class Run:
         counts = (choose or survey.spread)(rng, size)
         samples = [family.with_count(rng, count) for count in counts]
         covering = math.inf if self._upward else -math.inf
-        replies = self._values(family, samples, _SEARCHING)
+        replies = self._values(family, samples, _CLOSING)
         values = [covering if value is None else approximate(value) for value in replies]
         if values:
             survey.add(counts[: len(values)], values)
@@ -118,7 +121,7 @@ class Run:
         trial = Trial(family, survey.guess.weight, self._upward, len(self.trials) + 1)
         self.trials.append(trial)
         begun = time.monotonic()
-        while self._room(_SHARPENING if trial.refutes else 1) and trial.calls < LOOKS[-1]:
+        while self._room(_CLOSING if trial.refutes else 1) and trial.calls < LOOKS[-1]:
             look = min(size for size in LOOKS if size > trial.calls)
             size = min(look - trial.calls, _batch(family))
             samples = [family.independent(self._testing, trial.weight) for _ in range(size)]
