@@ -10,7 +10,7 @@ import numpy as np
 from certified.core.theorems.inputs import DELTA, SAMPLES, Input
 from certified.crosschecking.axes import Axis, Where, axes_of
 from certified.crosschecking.coverage.mixtures import SHAPES, Family, Floats
-from certified.crosschecking.coverage.search import Survey
+from certified.crosschecking.coverage.search import CAUTION, Survey
 from certified.crosschecking.coverage.trial import LOOKS, Trial
 from certified.crosschecking.judge import Finding, Kind, Value, approximate
 from certified.crosschecking.targets import Target, unknown
@@ -163,11 +163,11 @@ def _batch(family: Family) -> int:
     return min(_BATCH, _BATCH_ROWS // family.rows)
 
 
-def _excess(survey: Survey, caution: float = 0) -> float:
+def _excess(survey: Survey, caution: float = CAUTION) -> float:
     """How far the estimate is above δ. A size near 100 is favoured: it is cheap, and usual."""
     decades = math.log10(survey.family.rows / 100)
     excess = (survey.guess.rate - caution * survey.guess.doubt) / survey.family.delta - 1
-    return excess / (1 + max(decades, -decades / 5))
+    return excess / max(10 ** (decades / 2), 1 - decades / 5)
 
 
 def _spent(survey: Survey) -> float:

@@ -13,6 +13,8 @@ from certified.crosschecking.coverage.mixtures import WEIGHTS, Family, Floats
 
 _GRID, _EDGES = 40, 24
 _TOP = 0.9999
+# An estimate that rests on one lucky call is discounted by this share of its doubt.
+CAUTION = 0.7
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Survey:
         end[partly] = bdtr(missing[partly], rows, p[partly[0], 0])
         shares = (end - start) / sizes[cell]
         rates, doubts = shares.sum(axis=1), np.sqrt((shares**2).sum(axis=1))
-        at = int(np.argmax(rates))
+        at = int(np.argmax(rates - CAUTION * doubts))
         return Guess(int(weights[at]), float(rates[at]), float(doubts[at]))
 
     def _weights(self, counts: Floats, covered: Floats) -> Floats:
