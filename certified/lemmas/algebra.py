@@ -7,8 +7,9 @@ only leave a sign open; they never make one wrong.
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpq_poly
 
 from certified.lemmas import signs
 from certified.lemmas.ratio import GENERATORS, ONE, Ratio, combination, constant, sign_of
@@ -17,6 +18,7 @@ from certified.lemmas.verdict import UndecidedError
 
 # Relations with larger whole coefficients are not looked for, since their powers are too large.
 _LARGEST_SHIFT = 64
+_LARGEST_QUADRATIC = 60
 
 
 @dataclass
@@ -117,10 +119,48 @@ class Algebra:
         return signs.of_product([sign_of(scale), *powers])
 
     def _factor_sign(self, factor: fmpq_mpoly) -> Signs:
-        known = self._sign_by_terms(factor)
-        if known == ANY:
-            known = self._sign_of_logarithms(factor)
-        return self._sign_by_squaring(factor) if known == ANY else known
+        for method in (
+            self._sign_by_terms,
+            self._sign_of_logarithms,
+            self._sign_by_squaring,
+            self._sign_by_roots,
+            self._sign_of_quadratic,
+        ):
+            if (known := method(factor)) != ANY:
+                return known
+        return ANY
+
+    def _sign_by_roots(self, polynomial: fmpq_mpoly) -> Signs:
+        """A polynomial in one generator keeps its sign at 0 if Sturm's chain finds no root."""
+        i, *others = _generators_in(polynomial)
+        if others or polynomial.degrees()[i] > _LARGEST_SHIFT:
+            return ANY
+        weights = {int(powers[i]): weight for powers, weight in polynomial.terms()}
+        if 0 not in weights:
+            return ANY
+        chain = [fmpq_poly([weights.get(k, 0) for k in range(max(weights) + 1)])]
+        chain.append(chain[0].derivative())
+        while not (rest := chain[-2] % chain[-1]).is_zero():
+            chain.append(-rest / abs(rest.leading_coefficient()))
+        at_zero = _sign_changes([link[0] for link in chain])
+        for side in self.generator_signs[i] - ZERO:
+            far = [link.leading_coefficient() * side ** link.degree() for link in chain]
+            if _sign_changes(far) != at_zero:
+                return ANY
+        return sign_of(weights[0])
+
+    def _sign_of_quadratic(self, polynomial: fmpq_mpoly) -> Signs:
+        """ag² + bg + c has the sign that a and c share, or is 0, if b² ≤ 4ac."""
+        squared = [i for i, degree in enumerate(polynomial.degrees()) if degree == 2]
+        if not squared or len(polynomial) > _LARGEST_QUADRATIC:
+            return ANY
+        rest, c = divmod(polynomial, GENERATORS[squared[0]])
+        a, b = divmod(rest, GENERATORS[squared[0]])
+        shared = self._polynomial_sign(a)
+        if {-1, 1} <= shared or {-1, 1} <= (shared := shared | self._polynomial_sign(c)):
+            return ANY
+        room = self._polynomial_sign(4 * a * c - b * b)
+        return shared - ZERO if room == POSITIVE else shared | ZERO if -1 not in room else ANY
 
     def _sign_by_terms(self, polynomial: fmpq_mpoly) -> Signs:
         unsure = [i for i in _generators_in(polynomial) if self.generator_signs[i] != POSITIVE]
@@ -221,6 +261,10 @@ class Algebra:
         generator = self.generator(self.sign(radicand))
         self.roots[len(self.generator_signs) - 1] = (degree, radicand)
         return generator
+
+
+def _sign_changes(values: list[fmpq]) -> int:
+    return sum(a != b for a, b in pairwise(value > 0 for value in values if value != 0))
 
 
 def _generators_in(polynomial: fmpq_mpoly) -> list[int]:

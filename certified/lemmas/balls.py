@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy
 from flint import arb, fmpq
@@ -15,38 +15,45 @@ from certified.lemmas.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, PO
 from certified.lemmas.verdict import UndecidedError
 
 BITS = 192
-_MOST_TERMS = 2000
+MOST_TERMS = 50_000
+_MOST_EXACT_BITS = 1024
+
+Number = arb | fmpq
+"""Short rationals stay exact, so that 1 − k/m is 0 at k = m, and not a ball around 0."""
+_Values = Mapping[Symbol, Number]
 
 _CONSTANTS = {sympy.E: arb.const_e, sympy.pi: arb.pi, sympy.EulerGamma: arb.const_euler}
 # Outside its real domain, each of these gives a ball that is not finite.
 _OF_ONE_ARGUMENT: dict[object, Callable[[arb], arb]] = {
-    sympy.Abs: abs,
-    sympy.ceiling: arb.ceil,
+    sympy.Abs: arb.__abs__,
     sympy.sign: arb.sgn,
     sympy.LambertW: arb.lambertw,
     sympy.log: lambda x: _positive(x).log(),
     sympy.loggamma: lambda x: _positive(x).lgamma(),
     xlogx: lambda x: x if x.is_zero() else x * _positive(x).log(),
-} | {
-    getattr(sympy, name): getattr(arb, name)
-    for names in (
-        ("exp", "floor", "erf", "erfc", "erfinv", "erfcinv"),
-        ("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
-        ("sin", "cos", "tan", "cot", "asin", "acos", "atan"),
-    )
-    for name in names
+    **{
+        getattr(sympy, name): getattr(arb, name)
+        for names in (
+            ("exp", "erf", "erfc", "erfinv", "erfcinv"),
+            ("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
+            ("sin", "cos", "tan", "cot", "asin", "acos", "atan"),
+        )
+        for name in names
+    },
 }
 
 
-def enclose(expression: Expr, point: Mapping[Symbol, arb]) -> arb:
+def enclose(expression: Expr, point: Mapping[Symbol, Number]) -> arb:
     """A ball that holds every value on `point`. Raises unless each part is defined on all of it."""
-    ball = _enclose(expression, point)
-    if not ball.is_finite():
-        raise UndecidedError("a part of the claim may be undefined")
-    return ball
+    return arb(number(expression, point))
 
 
-def sign_of_ball(ball: arb) -> Signs:
+def number(expression: Expr, point: _Values) -> Number:
+    """As `enclose`, but exact where that is cheap."""
+    return _finite(_program(expression)(point))
+
+
+def sign_of_ball(ball: Number) -> Signs:
     tests = [(ball > 0, POSITIVE), (ball < 0, NEGATIVE)]
     tests += [(ball >= 0, NOT_NEGATIVE), (ball <= 0, NOT_POSITIVE)]
     return ANY.intersection(*(known for holds, known in tests if holds))
@@ -55,47 +62,81 @@ def sign_of_ball(ball: arb) -> Signs:
 def sign_of_constant(expression: Expr) -> Signs:
     try:
         with working_precision(BITS):
-            return sign_of_ball(enclose(expression, {}))
+            return sign_of_ball(number(expression, {}))
     except UndecidedError:
         return ANY
 
 
-def _enclose(expression: Expr, point: Mapping[Symbol, arb]) -> arb:
+@lru_cache(maxsize=4096)
+def _program(expression: Expr) -> Callable[[_Values], Number]:
+    """Reading the tree costs more than the arithmetic, so it is done once."""
+    if not isinstance(expression, Expr):
+        raise UndecidedError(f"Arb cannot enclose {expression}")
     if expression.is_Rational:
-        return arb(fmpq(expression.p, expression.q))
+        value = fmpq(expression.p, expression.q)
+        return lambda point: value
     if isinstance(expression, Symbol):
-        return point[expression]
+        return lambda point: point[expression]
     if isinstance(expression, sympy.Sum):
-        return _sum(*outer_sum(expression), point)
+        return lambda point: _sum(*outer_sum(expression), point)
+    operation, arguments = _operation(expression)
+    parts = [_program(part) for part in arguments]
+    return lambda point: _finite(operation(*[part(point) for part in parts]))
+
+
+def _operation(expression: Expr) -> tuple[Callable[..., Number], tuple[Expr, ...]]:
+    parts = expression.args
     if expression in _CONSTANTS:
-        return _CONSTANTS[expression]()
-    if not all(isinstance(part, Expr) for part in expression.args):
-        raise UndecidedError("the claim has a part that Arb cannot enclose")
-    parts = [enclose(part, point) for part in expression.args]
+        return _CONSTANTS[expression], ()
     if quotient := through_gamma(expression):
-        above, below = (
-            math.prod((_positive(enclose(z, point)).gamma() for z in side), start=arb(1))
-            for side in quotient
+        above, below = quotient
+        # The arguments come too, since a sum of them could cancel a part that is undefined.
+        return lambda *z: _gammas(z[: len(above)]) / _gammas(z[len(above) : -len(parts)]), (
+            *above,
+            *below,
+            *parts,
         )
-        return above / below
     match expression:
         case sympy.Add():
-            return sum(parts, start=arb(0))
+            return lambda first, *rest: sum(rest, start=first), parts
         case sympy.Mul():
-            return math.prod(parts, start=arb(1))
+            return lambda first, *rest: math.prod(rest, start=first), parts
         case sympy.Pow():
-            return _power(*parts)
+            return _power, parts
         case sympy.Max():
-            return reduce(arb.max, parts)
+            return lambda *values: reduce(arb.max, map(arb, values)), parts
         case sympy.Min():
-            return reduce(arb.min, parts)
+            return lambda *values: reduce(arb.min, map(arb, values)), parts
+        case sympy.floor():
+            return lambda x: arb(x.floor()), parts
+        case sympy.ceiling():
+            return lambda x: arb(x.ceil()), parts
         case sympy.harmonic():
-            return _harmonic(*parts)
-        case sympy.polygamma() if parts[0].is_zero():
-            return _positive(parts[1]).digamma()
+            return lambda *values: _harmonic(*map(arb, values)), parts
+        case sympy.polygamma() if parts[0] == 0:
+            return lambda x: _positive(arb(x)).digamma(), parts[1:]
     if len(parts) == 1 and expression.func in _OF_ONE_ARGUMENT:
-        return _OF_ONE_ARGUMENT[expression.func](parts[0])
+        function = _OF_ONE_ARGUMENT[expression.func]
+        return lambda x: function(arb(x)), parts
     raise UndecidedError(f"Arb cannot enclose {expression.func.__name__}")
+
+
+def _finite(value: Number) -> Number:
+    if isinstance(value, fmpq):
+        return value if value.height_bits() <= _MOST_EXACT_BITS else arb(value)
+    if not value.is_finite():
+        raise UndecidedError("a part of the claim may be undefined")
+    return value
+
+
+def _positive(ball: arb) -> arb:
+    if not ball > 0:
+        raise UndecidedError("a part of the claim may be undefined")
+    return ball
+
+
+def _gammas(arguments: tuple[Number, ...]) -> arb:
+    return math.prod((_positive(arb(z)).gamma() for z in arguments), start=arb(1))
 
 
 def _harmonic(n: arb, order: arb | None = None) -> arb:
@@ -108,31 +149,35 @@ def _harmonic(n: arb, order: arb | None = None) -> arb:
     return order.zeta() - order.zeta(after)
 
 
-def _positive(ball: arb) -> arb:
-    if not ball > 0:
-        raise UndecidedError("a part of the claim may be undefined")
-    return ball
+def _small_integer(value: Number) -> int | None:
+    ball = arb(value)
+    return int(ball.unique_fmpz() or 0) if ball.is_integer() and abs(ball) < 2**20 else None
 
 
-def _power(base: arb, exponent: arb) -> arb:
-    if exponent.is_integer() and abs(exponent) < 2**20:
-        times = int(exponent.unique_fmpz() or 0)
+def _power(base: Number, exponent: Number) -> Number:
+    if (times := _small_integer(exponent)) is not None:
+        if isinstance(base, fmpq) and 0 < abs(times) * base.height_bits() <= _MOST_EXACT_BITS:
+            return base**times if base != 0 or times > 0 else arb.nan()
         # Arb's own power is NaN for a ball around zero.
-        result, square = arb(1), base
+        result, square = arb(1), arb(base)
         for bit in reversed(f"{abs(times):b}"):
             result, square = (result * square if bit == "1" else result), square * square
         return result if times >= 0 else 1 / result
-    if base.is_zero() and exponent > 0:
+    if arb(base).is_zero() and exponent > 0:
         return arb(0)
-    return _positive(base) ** exponent
+    return _positive(arb(base)) ** arb(exponent)
 
 
-def _sum(term: Expr, index: Symbol, first: Expr, last: Expr, point: Mapping[Symbol, arb]) -> arb:
+def _sum(term: Expr, index: Symbol, first: Expr, last: Expr, point: _Values) -> Number:
     ends = [enclose(first, point), enclose(last, point)]
     if not all(end.is_integer() and abs(end) < 2**62 for end in ends):
         raise UndecidedError("a sum must run between integers")
     start, stop = (int(end.unique_fmpz() or 0) for end in ends)
-    if not 0 <= stop - start + 1 <= _MOST_TERMS:
+    # A sum of sums has as many terms as the product of their lengths.
+    if not 0 <= stop - start + 1 <= (2000 if term.has(sympy.Sum) else MOST_TERMS):
         raise UndecidedError("a sum runs backward or is too long")
-    values = (enclose(term, {**point, index: arb(i)}) for i in range(start, stop + 1))
-    return sum(values, start=arb(0))
+    program = _program(term)
+    total: Number = fmpq(0)
+    for i in range(start, stop + 1):
+        total = _finite(total + program({**point, index: fmpq(i)}))
+    return total

@@ -17,7 +17,7 @@ from sympy.core.function import AppliedUndef
 from certified.lemmas import balls, signs
 from certified.lemmas.algebra import Algebra
 from certified.lemmas.domain import Domain, Range, integers
-from certified.lemmas.expressions import is_whole, outer_sum, through_gamma
+from certified.lemmas.expressions import branches, definition, is_whole, outer_sum, through_gamma
 from certified.lemmas.functions import xlogx
 from certified.lemmas.ratio import ONE, Ratio, constant
 from certified.lemmas.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Signs
@@ -41,9 +41,15 @@ class Cell:
     sums: list[_KnownSum] = field(default_factory=list)
     smooth_in: Symbol | None = None
     """If given, evaluation also proves that the expression is smooth in this variable."""
+    owed: list[tuple[Expr, bool]] | None = None
+    """If given, a sign that evaluation needs and cannot show is assumed, and noted here for the
+    caller to prove. Each is an expression that is ≥ 0, and whether it is also > 0."""
 
-    def split(self, variable: Symbol, span: Range) -> Iterator["Cell"]:
-        """Cells that together hold every point of this one, with `variable` anywhere in `span`."""
+    def split(self, variable: Symbol, span: Range, coarse: bool = False) -> Iterator["Cell"]:
+        """Cells that together hold every point of this one, with `variable` anywhere in `span`.
+
+        If `coarse`, the whole line is one cell. Otherwise it is cut at 0.
+        """
         low = None if span.low == -oo else self.value(span.low)
         high = None if span.high == oo else self.value(span.high)
         width = ANY if low is None or high is None else self.algebra.sign(high - low)
@@ -56,6 +62,9 @@ class Cell:
         if high is not None and span.has_high:
             yield self._fork()._bind(variable, high, span.whole)
         inside = self._fork()
+        if coarse and low is None and high is None:
+            yield inside._bind(variable, inside.algebra.generator(ANY), span.whole)
+            return
         u = inside.algebra.generator(POSITIVE)
         if low is not None and high is not None:
             values = [(low + high * u) / (ONE + u)]
@@ -89,6 +98,12 @@ class Cell:
                 for side in quotient
             )
             return above / below
+        if (meaning := definition(expression)) is not None:
+            for part in parts:
+                self.value(part)
+            return self.value(meaning)
+        if branches(expression):
+            return self._branch(expression)
         match expression:
             case sympy.Add():
                 return sum((self.value(part) for part in parts), start=constant(0))
@@ -120,7 +135,7 @@ class Cell:
                 return algebra.opaque(key, POSITIVE if declared.get("positive") else known)
             case sympy.E:
                 return algebra.exp(ONE)
-            case sympy.pi:
+            case sympy.pi | sympy.EulerGamma:
                 return algebra.opaque(expression, POSITIVE)
         raise UndecidedError(f"the kit has no rule for {expression}")
 
@@ -140,6 +155,19 @@ class Cell:
             return constant(0)
         return self.algebra.exp(power * self.algebra.log(self._needing(POSITIVE, base)))
 
+    def _branch(self, expression: Expr) -> Ratio:
+        if self._moves(expression):
+            raise UndecidedError(f"{expression} need not be smooth")
+        side = constant(-1 if isinstance(expression, sympy.Min) else 1)
+        values = [side * self.value(part) for part in branches(expression)]
+        for value in values:
+            if all(self.algebra.sign(value - other) <= NOT_NEGATIVE for other in values):
+                return side * value
+        each = [self.algebra.sign(value) for value in values]
+        known = frozenset(sign for sign in ANY if sign >= max(map(min, each)))
+        known &= NOT_NEGATIVE if isinstance(expression, sympy.Abs) else ANY
+        return side * self.algebra.opaque((sympy.Max, values), known)
+
     def _erf(self, x: Ratio) -> Ratio:
         known = self.algebra.sign(x)
         if known == ZERO:
@@ -154,16 +182,18 @@ class Cell:
             raise UndecidedError(f"a sum must run between integers, not from {first} to {last}")
         start, end = self.value(first), self.value(last)
         length = self._needing(NOT_NEGATIVE, last - first + 1)
+        # What a term needs is about its index, so it cannot be owed on the domain.
+        within = replace(self, owed=None)
 
         def terms(begin: Ratio, count: int) -> Ratio:
             if count > _MOST_TERMS_WRITTEN_OUT:
                 raise UndecidedError(f"a sum of {count} terms is too long to write out")
-            cells = (self._bind(index, begin + constant(i), whole=True) for i in range(count))
+            cells = (within._bind(index, begin + constant(i), whole=True) for i in range(count))
             return sum((cell.value(term) for cell in cells), start=constant(0))
 
         if (count := length.integer()) is not None:
             return terms(start, count)
-        term_signs = [cell.sign(term) for cell in self.split(index, integers(first, last))]
+        term_signs = [cell.sign(term) for cell in within.split(index, integers(first, last))]
         known = signs.of_sum(term_signs).union(*term_signs, length.known & ZERO)
         outer = {name: self.values[name] for name in term.free_symbols - {index}}
         key = (term, index, start, outer)
@@ -179,16 +209,20 @@ class Cell:
         value = self.value(expression)
         known = self.algebra.sign(value)
         if not known <= allowed:
-            relation = ">" if allowed == POSITIVE else "≥"
-            raise UndecidedError(f"could not show that {expression} {relation} 0 throughout")
-        return value.having(known)
+            if self.owed is None or not known & allowed:
+                relation = ">" if allowed == POSITIVE else "≥"
+                raise UndecidedError(f"could not show that {expression} {relation} 0 throughout")
+            self.owed.append((expression, allowed == POSITIVE))
+        return value.having(known & allowed)
 
     def _nonzero(self, expression: Expr) -> Ratio:
         value = self.value(expression)
         known = self.algebra.sign(value)
         if 0 in known:
-            raise UndecidedError(f"could not show that the divisor {expression} is never 0")
-        return value.having(known)
+            if self.owed is None or known == ZERO:
+                raise UndecidedError(f"could not show that the divisor {expression} is never 0")
+            self.owed.append((expression**2, True))
+        return value.having(known - ZERO)
 
     def _moves(self, *expressions: Expr) -> bool:
         return any(self.smooth_in in expression.free_symbols for expression in expressions)
@@ -201,8 +235,8 @@ class Cell:
         return replace(self, values={**self.values, variable: value}, whole=whole_now)
 
 
-def cells(domain: Domain, smooth_in: Symbol | None = None) -> list[Cell]:
+def cells(domain: Domain, smooth_in: Symbol | None = None, coarse: bool = False) -> list[Cell]:
     found = [Cell(smooth_in=smooth_in)]
     for variable, span in domain.items():
-        found = [part for cell in found for part in cell.split(variable, span)]
+        found = [part for cell in found for part in cell.split(variable, span, coarse)]
     return found

@@ -1,18 +1,25 @@
 """Proving an inequality on a box by covering it with Arb balls."""
 
 from collections import deque
+from contextlib import suppress
 
+import sympy
 from flint import arb, fmpq
-from sympy import Expr, Rational
+from sympy import Expr, Rational, Symbol
 
 from certified.core.exact.precision import working_precision
 from certified.lemmas.balls import BITS, enclose, sign_of_ball
 from certified.lemmas.domain import Domain
+from certified.lemmas.functions import xlogx
 from certified.lemmas.points import Point, signs_at
 from certified.lemmas.signs import ANY, Signs
 from certified.lemmas.verdict import UndecidedError
 
 _MOST_BOXES = 5000
+# Slopes are worth their cost only if so many plain balls have not been enough.
+_PLAIN_BOXES = 30
+_SMOOTH = (sympy.exp, sympy.log, sympy.erf, sympy.erfc, sympy.sin, sympy.cos, sympy.atan, xlogx)
+_SMOOTH += (sympy.sinh, sympy.cosh, sympy.tanh)
 _Box = list[tuple[fmpq, fmpq]]
 
 
@@ -27,11 +34,14 @@ def cover(left: Expr, right: Expr, allowed: Signs, domain: Domain) -> Point | No
     """
     spans = domain.values()
     boxes = deque([[(fmpq(s.low.p, s.low.q), fmpq(s.high.p, s.high.q)) for s in spans]])
-    for _ in range(_MOST_BOXES):
+    slopes: dict[Symbol, Expr] = {}
+    for count in range(_MOST_BOXES):
         if not boxes:
             return None
         box = boxes.popleft()
-        known = _signs_on(left, right, domain, box)
+        if count == _PLAIN_BOXES:
+            slopes = _slopes(right - left, domain)
+        known = _signs_on(left, right, domain, box, slopes)
         if known <= allowed:
             continue
         widths = [high - low for low, high in box]
@@ -52,10 +62,27 @@ def cover(left: Expr, right: Expr, allowed: Signs, domain: Domain) -> Point | No
     raise UndecidedError("no covering was found")
 
 
-def _signs_on(left: Expr, right: Expr, domain: Domain, box: _Box) -> Signs:
+def _slopes(gap: Expr, domain: Domain) -> dict[Symbol, Expr]:
+    """Empty unless the gap is smooth on every box on which Arb can enclose it."""
+    calls = gap.atoms(sympy.Function, sympy.Max, sympy.Min, sympy.Sum)
+    if not all(isinstance(call, _SMOOTH) for call in calls):
+        return {}
+    return {x: gap.diff(x) for x, span in domain.items() if not span.whole}
+
+
+def _signs_on(
+    left: Expr, right: Expr, domain: Domain, box: _Box, slopes: dict[Symbol, Expr]
+) -> Signs:
     with working_precision(BITS):
         balls = {x: arb(low).union(arb(high)) for x, (low, high) in zip(domain, box, strict=True)}
-        try:
-            return sign_of_ball(enclose(right, balls) - enclose(left, balls))
-        except UndecidedError:
-            return ANY
+        known = ANY
+        with suppress(UndecidedError):
+            known = sign_of_ball(enclose(right, balls) - enclose(left, balls))
+            if slopes and len(known) > 1:
+                # The mean value theorem, from the middle of the box.
+                middle = balls | {x: balls[x].mid() for x in slopes}
+                gap = enclose(right, middle) - enclose(left, middle)
+                for x, slope in slopes.items():
+                    gap += enclose(slope, balls) * (balls[x] - middle[x])
+                known &= sign_of_ball(gap)
+        return known

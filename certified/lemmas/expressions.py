@@ -3,9 +3,25 @@
 from collections.abc import Container
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, exp, log, sqrt
 
 from certified.errors import InputError
+
+
+_TERM = sympy.Dummy("k")
+_DEFINITIONS = {
+    sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
+    sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
+    sympy.tanh: lambda x: 1 - 2 / (exp(2 * x) + 1),
+    sympy.coth: lambda x: 1 + 2 / (exp(2 * x) - 1),
+    sympy.sech: lambda x: 2 / (exp(x) + exp(-x)),
+    sympy.csch: lambda x: 2 / (exp(x) - exp(-x)),
+    sympy.asinh: lambda x: log(x + sqrt(x**2 + 1)),
+    sympy.acosh: lambda x: log(x + sqrt(x**2 - 1)),
+    sympy.atanh: lambda x: (log(1 + x) - log(1 - x)) / 2,
+    sympy.erfc: lambda x: 1 - sympy.erf(x),
+    sympy.harmonic: lambda n, order=1: sympy.Sum(_TERM**-order, (_TERM, 1, n)),
+}
 
 
 def exact(value: object) -> Expr:
@@ -35,6 +51,19 @@ def outer_sum(total: Expr) -> tuple[Expr, Symbol, Expr, Expr]:
     """The term, the index and the two limits. sympy stores nested sums as one."""
     *inner, (index, first, last) = total.limits
     return (sympy.Sum(total.function, *inner) if inner else total.function), index, first, last
+
+
+def definition(expression: Expr) -> Expr | None:
+    """A function in terms of simpler ones. sympy may cancel a part of its arguments on the way."""
+    define = _DEFINITIONS.get(expression.func)
+    return None if define is None else define(*expression.args)  # type: ignore[operator]
+
+
+def branches(expression: Expr) -> list[Expr]:
+    """The values of which Abs and Max take the largest, and Min the least."""
+    if isinstance(expression, sympy.Abs):
+        return [expression.args[0], -expression.args[0]]
+    return list(expression.args) if isinstance(expression, sympy.Max | sympy.Min) else []
 
 
 def through_gamma(expression: Expr) -> tuple[list[Expr], list[Expr]] | None:

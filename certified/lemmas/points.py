@@ -4,13 +4,13 @@ import random
 from collections.abc import Iterator, Mapping
 
 import sympy
-from flint import arb
 from sympy import Expr, Rational, Symbol, oo
 from sympy.core.function import AppliedUndef
 
 from certified.core.exact.precision import working_precision
-from certified.lemmas.balls import BITS, enclose, sign_of_ball
-from certified.lemmas.domain import Domain, Range
+from certified.lemmas.balls import BITS, Number, enclose, number, sign_of_ball
+from certified.lemmas.cells import cells
+from certified.lemmas.domain import Domain, Range, finite_ends
 from certified.lemmas.signs import ANY, NOT_NEGATIVE, POSITIVE, Signs
 from certified.lemmas.verdict import UndecidedError
 
@@ -45,12 +45,38 @@ def signs_at(left: Expr, right: Expr, point: Mapping[Symbol, Expr]) -> Signs:
     try:
         with working_precision(BITS):
             balls = _balls(point)
-            known = sign_of_ball(enclose(right, balls) - enclose(left, balls))
+            known = sign_of_ball(number(right, balls) - number(left, balls))
     except UndecidedError:
         return ANY
     if known == ANY and left.is_Rational and right.is_Rational:
         return frozenset({int(sympy.sign(right - left))})
     return known
+
+
+def exact_signs_at(left: Expr, right: Expr, point: Point) -> Signs:
+    """As `signs_at`, but a tie is put to exact algebra. Raises if a side may be undefined."""
+    known = signs_at(left, right, point)
+    if len(known) == 1:
+        return known
+    (cell,) = cells({x: Range(at, at, True, True, at.is_Integer) for x, at in point.items()})
+    return known & cell.algebra.sign(cell.value(right) - cell.value(left))
+
+
+def is_witness(left: Expr, right: Expr, allowed: Signs, domain: Domain, point: Point) -> bool:
+    """Whether `point` is in the domain, both sides are defined there, and the claim fails."""
+    if list(point) != list(domain):
+        return False
+    try:
+        for x, span in domain.items():
+            for end in finite_ends(span):
+                _near(end, point)  # Raises if the end is undefined here.
+            if not _is_within(point[x], span, point):
+                return False
+        # Equality refutes only a strict claim, and balls settle all else.
+        judge = exact_signs_at if allowed == POSITIVE else signs_at
+        return not judge(left, right, point) & allowed
+    except UndecidedError:
+        return False
 
 
 def find_witness(left: Expr, right: Expr, allowed: Signs, domain: Domain) -> Point | None:
@@ -75,8 +101,8 @@ def _sample_function(place: int, arguments: int) -> Expr:
     return sympy.Lambda(names, body)
 
 
-def _balls(point: Mapping[Symbol, Expr]) -> dict[Symbol, arb]:
-    return {variable: enclose(value, {}) for variable, value in point.items()}
+def _balls(point: Mapping[Symbol, Expr]) -> dict[Symbol, Number]:
+    return {variable: number(value, {}) for variable, value in point.items()}
 
 
 def _pick(span: Range, point: Point, generator: random.Random) -> Expr | None:
@@ -91,12 +117,18 @@ def _pick(span: Range, point: Point, generator: random.Random) -> Expr | None:
         value = low + (step if high == oo else (high - low) * generator.choice(_SHARES))
     if span.whole:
         value = sympy.floor(value)
+    return value if _is_within(value, span, point) else None
+
+
+def _is_within(value: Expr, span: Range, point: Point) -> bool:
+    if not (value.is_Integer if span.whole else value.is_Rational):
+        return False
     for end, side, included in ((span.low, 1, span.has_low), (span.high, -1, span.has_high)):
         if end not in (oo, -oo):
             room = signs_at(sympy.S.Zero, side * (value - end.xreplace(point)), {})
             if not room <= (NOT_NEGATIVE if included else POSITIVE):
-                return None
-    return value
+                return False
+    return True
 
 
 def _near(end: Expr, point: Point) -> Expr:

@@ -1,6 +1,7 @@
 """The rules of proof."""
 
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from sympy import Expr, S, Symbol, oo
@@ -10,20 +11,25 @@ from certified.lemmas.cells import cells
 from certified.lemmas.covering import cover, is_box
 from certified.lemmas.domain import Domain, Range, check_claim, integers, others_than
 from certified.lemmas.expressions import exact
-from certified.lemmas.points import Point, find_witness, points_of, signs_at
+from certified.lemmas.goal import Goal, Line
+from certified.lemmas.points import Point, exact_signs_at, find_witness, points_of
 from certified.lemmas.signs import NOT_NEGATIVE, POSITIVE, ZERO, Signs
+from certified.lemmas.steps import WORDS, by_covering, by_induction, by_signs
 from certified.lemmas.verdict import Reach, UndecidedError, Verdict
 
 _RELATIONS = {"=": ZERO, "<=": NOT_NEGATIVE, "<": POSITIVE}
 _WORDS = {ZERO: "equal to", NOT_NEGATIVE: "at most", POSITIVE: "less than"}
 _DENIALS = {ZERO: "different from", NOT_NEGATIVE: "above", POSITIVE: "not below"}
 _MOST_DERIVATIVES = 3
+_NO_POINT = "no point of the domain was found; it may be empty"
+SECONDS = 10
 
 
 def identity(left: Expr, right: Expr, domain: Domain | None = None) -> Verdict:
     """Both sides are defined, and equal, at every point of `domain`."""
     left, right, domain = _read(left, right, domain)
-    return _decide(left, right, ZERO, domain, lambda: _by_algebra(left, right, ZERO, domain))
+    goal = Goal(left, right, tuple(domain.items()))
+    return _decide(goal, ZERO, lambda: _by_algebra(left, right, ZERO, domain))
 
 
 def inequality(
@@ -34,31 +40,36 @@ def inequality(
     strict: bool = False,
     along: Symbol | None = None,
     start: Expr | None = None,
+    using: Iterable[Verdict] = (),
+    seconds: float = SECONDS,
 ) -> Verdict:
     """Both sides are defined, and smaller ≤ larger (< if `strict`), at every point of `domain`.
 
+    The kit looks for a proof and for a counterexample, for about `seconds` of processor time. The
+    proof may rest on the proved inequalities in `using`.
+
     With `along` and `start`, the proof is that the claim holds where that variable equals `start`,
-    and that the gap grows as it moves away. Otherwise it is by the signs of factors. If either
-    fails and the domain is a box with rational ends, a covering by Arb balls is tried.
+    and that the gap grows as it moves away. If that fails on a box, a covering is tried.
     """
     smaller, larger, domain = _read(smaller, larger, domain)
-    allowed = POSITIVE if strict else NOT_NEGATIVE
+    goal, facts = Goal(smaller, larger, tuple(domain.items()), strict), _facts(using)
+    if not (isinstance(seconds, int | float) and seconds > 0):
+        raise InputError(f"seconds must be a positive number, got {seconds!r}")
     if (along is None) != (start is None):
         raise InputError("give both along= and start=, or neither")
-    if along is not None:
-        start = exact(start)
-        check_claim([start], others_than(along, domain))
-        if domain[along].whole:
-            raise InputError(f"a derivative needs a real variable, but {along} is an integer")
+    if along is None:
+        return _unaided(goal, facts, time.process_time() + seconds)
+    start = exact(start)
+    check_claim([start], others_than(along, domain))
+    if domain[along].whole:
+        raise InputError(f"a derivative needs a real variable, but {along} is an integer")
 
     def prove() -> None:
-        if along is None:
-            _by_algebra(smaller, larger, allowed, domain)
-        else:
-            _check_start(domain, along, start)
-            _by_derivative(smaller, larger, allowed, domain, along, start, _MOST_DERIVATIVES)
+        _check_start(domain, along, start)
+        _by_derivative(smaller, larger, goal.allowed, domain, along, start, _MOST_DERIVATIVES)
 
-    return _decide(smaller, larger, allowed, domain, prove)
+    words = f"the gap grows as {along} moves away from {{0}}"
+    return _decide(goal, goal.allowed, prove, Line(0, goal, words, (start,)))
 
 
 def induction(
@@ -87,7 +98,9 @@ def induction(
             _by_algebra(S.Zero, factor, NOT_NEGATIVE, steps, "for the factor, ")
         _by_algebra(factor * gap, gap.xreplace({on: on + 1}), allowed, steps, "in the step, ")
 
-    return _decide(left, right, allowed, domain, prove, "induction")
+    goal = Goal(left, right, tuple(domain.items()))
+    line = None if allowed == ZERO else Line(0, goal, WORDS[by_induction], (on,))
+    return _decide(goal, allowed, prove, line, "induction")
 
 
 def counterexample(left: Expr, relation: str, right: Expr, at: Mapping[Symbol, Expr]) -> Verdict:
@@ -98,14 +111,11 @@ def counterexample(left: Expr, relation: str, right: Expr, at: Mapping[Symbol, E
     if not all(value.is_Rational for value in point.values()):
         raise InputError(f"a counterexample must be a rational point, got {point}")
     spans = {x: Range(value, value, True, True, value.is_Integer) for x, value in point.items()}
-    left, right, domain = _read(left, right, spans)
-    known = signs_at(left, right, point)
-    if len(known) > 1:
-        try:
-            (cell,) = cells(domain)
-            known &= cell.algebra.sign(cell.value(right) - cell.value(left))
-        except UndecidedError as error:
-            return Verdict("undecided", "counterexample", str(error))
+    left, right, _ = _read(left, right, spans)
+    try:
+        known = exact_signs_at(left, right, point)
+    except UndecidedError as error:
+        return Verdict("undecided", "counterexample", str(error))
     if not known & _RELATIONS[relation]:
         return Verdict("proved", "counterexample", witness=point)
     if known <= _RELATIONS[relation]:
@@ -119,33 +129,71 @@ def _read(left: Expr, right: Expr, domain: Domain | None) -> tuple[Expr, Expr, D
     return *sides, domain
 
 
-def _decide(
-    left: Expr,
-    right: Expr,
-    allowed: Signs,
-    domain: Domain,
-    prove: Callable[[], None],
-    reach: Reach = "all values",
-) -> Verdict:
-    def refuted(witness: Point) -> Verdict:
-        return Verdict("refuted", reach, f"the left side is {_DENIALS[allowed]} the right", witness)
+def _facts(using: Iterable[Verdict]) -> list[Goal]:
+    facts = []
+    for verdict in [using] if isinstance(using, Verdict) else using:
+        if not isinstance(verdict, Verdict) or not verdict or verdict.claim is None:
+            raise InputError(f"using= takes the verdicts of proved inequalities, got {verdict}")
+        facts.append(verdict.claim)
+    return facts
 
+
+def _proved(goal: Goal, lines: tuple[Line, ...], reach: Reach = "all values") -> Verdict:
+    return Verdict("proved", reach, claim=goal, lines=lines)
+
+
+def _refuted(allowed: Signs, witness: Point, reach: Reach = "all values") -> Verdict:
+    return Verdict("refuted", reach, f"the left side is {_DENIALS[allowed]} the right", witness)
+
+
+def _decide(
+    goal: Goal,
+    allowed: Signs,
+    prove: Callable[[], None],
+    line: Line | None = None,
+    reach: Reach = "all values",
+    covering: bool = True,
+) -> Verdict:
+    """By one method, and then by a few points. An identity comes as the goal left ≤ right."""
+    left, right, domain = goal.smaller, goal.larger, goal.domain
     if next(points_of(domain), None) is None:
-        return Verdict("undecided", reach, "no point of the domain was found; it may be empty")
+        return Verdict("undecided", reach, _NO_POINT)
     try:
         prove()
-        return Verdict("proved", reach)
+        return Verdict("proved", reach) if line is None else _proved(goal, (line,), reach)
     except UndecidedError as error:
         undecided = Verdict("undecided", reach, str(error))
     if (witness := find_witness(left, right, allowed, domain)) is not None:
-        return refuted(witness)
-    if allowed == ZERO or not is_box(domain):
+        return _refuted(allowed, witness, reach)
+    if allowed == ZERO or not covering or not is_box(domain):
         return undecided
     try:
         witness = cover(left, right, allowed, domain)
     except UndecidedError as error:
         return replace(undecided, reason=f"{undecided.reason}, and {error}")
-    return Verdict("proved") if witness is None else refuted(witness)
+    if witness is None:
+        return _proved(goal, (Line(0, goal, WORDS[by_covering]),))
+    return _refuted(allowed, witness, reach)
+
+
+def _unaided(goal: Goal, facts: list[Goal], deadline: float) -> Verdict:
+    def prove() -> None:
+        _by_algebra(goal.smaller, goal.larger, goal.allowed, goal.domain)
+
+    first = _decide(goal, goal.allowed, prove, Line(0, goal, WORDS[by_signs]), covering=False)
+    if first.status != "undecided" or first.reason == _NO_POINT:
+        return first
+    # The search needs NumPy and SciPy, which a script of plain steps should not wait for.
+    from certified.lemmas.deciding import proof_of, witness_for
+
+    if (witness := witness_for(goal, (deadline - time.process_time()) / 2)) is not None:
+        return _refuted(goal.allowed, witness)
+    try:
+        lines = proof_of(goal, facts, deadline - time.process_time())
+    except UndecidedError as error:
+        return Verdict("undecided", reason=str(error))
+    by_steps = any(line.words == WORDS[by_induction] for line in lines)
+    return _proved(goal, lines, "induction" if by_steps else "all values")
 
 
 def _by_algebra(left: Expr, right: Expr, allowed: Signs, domain: Domain, place: str = "") -> None:

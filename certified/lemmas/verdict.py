@@ -6,6 +6,8 @@ from typing import Literal
 
 from sympy import Expr
 
+from certified.lemmas.goal import Goal, Line
+
 Status = Literal["proved", "refuted", "undecided"]
 Reach = Literal["all values", "induction", "counterexample", "finite cases", "spot check"]
 
@@ -22,6 +24,14 @@ class Verdict:
     reach: Reach = "all values"
     reason: str = ""
     witness: Mapping[Expr, Expr] = field(default_factory=dict)
+    claim: Goal | None = field(default=None, compare=False, repr=False)
+    """The inequality that was proved, for other proofs to use."""
+    lines: tuple[Line, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def steps(self) -> list[str]:
+        """The proof of an inequality, with what each step rests on indented below it."""
+        return [str(line) for line in self.lines]
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -29,8 +39,10 @@ class Verdict:
     def __str__(self) -> str:
         if self:
             return f"proved ({self.reach})"
+        if self.status == "undecided":
+            return f"undecided (neither proved nor refuted): {self.reason}"
         point = ", ".join(f"{name} = {value}" for name, value in self.witness.items())
-        return self.status + (f" at {point}" if point else "") + f": {self.reason}"
+        return "refuted" + (f" at {point}" if point else "") + f": {self.reason}"
 
 
 def finite_cases(verdicts: Iterable[Verdict]) -> Verdict:

@@ -1,0 +1,1 @@
+"""Looking for proofs and counterexamples. Nothing here is trusted: it only proposes them."""

@@ -1,0 +1,87 @@
+"""Using a known inequality: choose its variables so that it cancels a function in the gap."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from certified.lemmas import steps
+from certified.lemmas.expressions import outer_sum
+from certified.lemmas.goal import Goal, Step
+from certified.lemmas.search.floats import Sample
+
+from certified.lemmas.search.shapes import Move
+
+_Values = dict[Symbol, Expr]
+_MOST_MATCHES = 12
+
+
+def with_facts(goal: Goal, sample: Sample, facts: Sequence[Goal], cost: int = 1) -> Iterator[Move]:
+    for fact in facts:
+        for values in _matches(goal, fact)[:_MOST_MATCHES]:
+            case = fact.gap.xreplace(values)
+            if -1 in sample.signs(case):
+                continue
+            for weight in _weights(goal.gap, case):
+                rest = sympy.expand_mul(goal.gap - weight * case, deep=False)
+                if -1 in sample.signs(weight) | sample.signs(rest) or not sample.signs(weight):
+                    continue
+                products = [[(rest, 1)], [(weight, 1), (case, 1)]]
+                if goal.strict and not (fact.strict and sample.vanishes(rest)):
+                    products = [products[1], products[0]]
+                step = Step(steps.by_products, *products)
+                yield Move(cost, step, uses={case: Step(steps.by_instance, fact, values)})
+
+
+def _calls(expression: Expr) -> list[Expr]:
+    powers = (power for power in expression.atoms(sympy.Pow) if not power.exp.is_Integer)
+    return sorted(
+        {*expression.atoms(sympy.Function, sympy.Sum), *powers}, key=sympy.default_sort_key
+    )
+
+
+def _matches(goal: Goal, fact: Goal) -> list[_Values]:
+    """A variable that no function fixes stands for the goal's variable of the same name."""
+    own = {x: sympy.Dummy(x.name) for x in fact.domain}
+    partial: list[_Values] = [{}]
+    for pattern in _calls(fact.gap.xreplace(own)):
+        partial = [
+            found
+            for values in partial[:_MOST_MATCHES]
+            for call in _calls(goal.gap)
+            if call.func == pattern.func and (found := _unify(pattern, call, values, own))
+        ] + partial
+    if len(own) == len(goal.domain):
+        partial.append(dict(zip(own.values(), goal.domain, strict=True)))
+    matches = []
+    for values in partial:
+        match = {x: values.get(u, x) for x, u in own.items()}
+        if match not in matches and all(v.free_symbols <= set(goal.domain) for v in match.values()):
+            matches.append(match)
+    return matches
+
+
+def _unify(pattern: Expr, call: Expr, values: _Values, own: _Values) -> _Values | None:
+    values = dict(values)
+    if isinstance(pattern, sympy.Sum):
+        pairs = [(outer_sum(pattern)[3], outer_sum(call)[3])]
+    else:
+        pairs = list(zip(pattern.args, call.args, strict=False))
+    for wanted, given in pairs:
+        wanted = wanted.xreplace(values)
+        unknown = wanted.free_symbols & set(own.values())
+        if len(unknown) == 1 and not (rate := wanted.diff(*unknown)).has(*unknown) and rate != 0:
+            (u,) = unknown
+            values[u] = (given - wanted.xreplace({u: S.Zero})) / rate
+        elif wanted != given:
+            return None
+    return values
+
+
+def _weights(gap: Expr, case: Expr) -> list[Expr]:
+    weights, u = [], sympy.Dummy()
+    for call in _calls(case):
+        ours, theirs = (side.xreplace({call: u}).diff(u) for side in (gap, case))
+        if ours != 0 and theirs != 0 and not (ours / theirs).has(u):
+            weights.append(ours / theirs)
+    return list(dict.fromkeys([*weights, S.One]))

@@ -1,0 +1,160 @@
+"""Ways to rewrite a gap that keep its sign: by factors, by dividing, by logarithms and powers."""
+
+from collections.abc import Iterator, Mapping
+
+import sympy
+from flint import fmpq_mpoly
+from sympy import Expr, Rational, S, Symbol
+
+from certified.lemmas import steps
+from certified.lemmas.goal import Goal, Step
+from certified.lemmas.ratio import GENERATORS, RING, Ratio
+from certified.lemmas.search.floats import Sample
+from certified.lemmas.search.forms import Form, coefficients
+
+
+class Move:
+    """Steps, each applied to the last goal of the one before. A free move loses nothing."""
+
+    def __init__(self, cost: int, *chain: Step, uses: Mapping[Expr, Step] | None = None) -> None:
+        self.cost, self.chain = cost, chain
+        self.uses = uses or {}
+        """By gap: the step for a goal that the chain leaves."""
+
+
+class Shapes:
+    """The gap as a product of plain factors of one sign, and a `core` that holds the difficulty."""
+
+    def __init__(self, goal: Goal, sample: Sample) -> None:
+        self.goal, self.sample = goal, sample
+        self.form = form = Form(goal.gap, sample)
+        self.changing: list[Expr] = []
+        """Factors that take both signs."""
+        self._plain: list[tuple[Expr, int]] = []
+        hard, mixed, scale = [], RING.constant(1), S.One
+        for polynomial, side in ((form.value.top, 1), (form.value.bottom, -1)):
+            number, factors = polynomial.factor()
+            scale *= Rational(str(number)) ** side
+            for factor, times in factors:
+                written = form.written(factor)
+                sign, k = sample.sign(written), int(times) * side
+                scale *= (sign or 1) ** (k % 2)
+                if not sign and k > 0:
+                    self.changing.append(written)
+                if not sign and k > 0 and k % 2:
+                    mixed *= factor**k
+                elif k == 1 and not self._is_plain(factor):
+                    hard.append(sign * factor)
+                else:
+                    self._plain.append(((sign or 1) * written, k))
+        if not mixed.is_one():
+            hard.append(mixed if scale > 0 else -mixed)
+        self._plain.append((abs(scale), 1))
+        self.core = hard[0] if len(hard) == 1 else form.value.top * (1 if scale > 0 else -1)
+        parts = [form.written(part) for part in hard]
+        self.factoring = Step(steps.by_products, [*self._plain, *((part, 1) for part in parts)])
+        self.simpler = self._is_simpler(parts)
+        if len(hard) != 1 and not self.simpler:
+            self.core = form.value.top * (sample.sign(form.written(form.value.top)) or 1)
+            self._plain = [(form.written(form.value.bottom * _side(self.core, form.value.top)), -1)]
+
+    def _is_plain(self, factor: fmpq_mpoly) -> bool:
+        return (
+            len(factor) == 1
+            or factor.total_degree() == 1
+            and all(self.form.atoms[i].is_Symbol for i in self.form.used(factor))
+        )
+
+    def _is_simpler(self, parts: list[Expr]) -> bool:
+        """Whether factoring leaves several goals, or one without some variable or awkward term."""
+        gap = self.goal.gap
+        if len(parts) != 1:
+            return len(self._plain) + len(parts) > 2 or any(k != 1 for _, k in self._plain)
+        awkward = (sympy.Sum, sympy.harmonic, sympy.factorial, sympy.binomial, sympy.gamma)
+        return parts[0].free_symbols < gap.free_symbols or gap.has(*awkward) > parts[0].has(
+            *awkward
+        )
+
+    def along(self, x: Symbol) -> Iterator[tuple[Expr, list[Step]]]:
+        """Gaps with the sign of this one, whose slopes in x may be simpler, and the steps there."""
+        form, core = self.form, self.core
+        isolating, shifting = [], []
+        for i in form.functions_of(x, core):
+            top = coefficients(core, i)
+            if i not in form.exponents:
+                isolating.append(top[-1])
+            elif i not in form.roots:
+                shifting.append(GENERATORS[i] ** (len(top) - 1))
+                isolating += [
+                    part * GENERATORS[i] ** (len(top) - 1) for part in top[-1:] if len(top) == 2
+                ]
+        logarithmic = any(i not in form.exponents for i in form.functions_of(x, core))
+        first = isolating[:2] if logarithmic else []
+        seen = []
+        for divisor in (*first, None, *shifting[:1], RING.constant(1), *isolating):
+            value = form.value if divisor is None else Ratio(core) / Ratio(self._moving(divisor, x))
+            if any(self._is_multiple(value, other, x) for other in seen):
+                continue
+            if divisor is None or self._is_multiple(value, form.value, x):
+                seen.append(form.value)
+                gap = form.collected(form.value, x)
+                yield self.goal.gap, []
+                if gap.atoms(sympy.Function) != self.goal.gap.atoms(sympy.Function):
+                    yield gap, [Step(steps.by_products, [(gap, 1)])]
+                continue
+            written = form.factored(self._moving(divisor, x))
+            if sign := self.sample.sign(written):
+                seen.append(value)
+                gap = form.collected(value if sign > 0 else -value, x)
+                product = [*self._plain, (sign * written, 1), (gap, 1)]
+                yield gap, [Step(steps.by_products, product)]
+
+    def _moving(self, polynomial: fmpq_mpoly, x: Symbol) -> fmpq_mpoly:
+        """Without the factors that are constant in x."""
+        kept = RING.constant(1)
+        for factor, k in polynomial.factor()[1]:
+            if any(self.form.atoms[i].has(x) for i in self.form.used(factor)):
+                kept *= factor**k
+        return kept
+
+    def _is_multiple(self, first: Ratio, second: Ratio, x: Symbol) -> bool:
+        quotient = first / second
+        used = self.form.used(quotient.top) + self.form.used(quotient.bottom)
+        return not any(self.form.atoms[i].has(x) for i in used)
+
+    def comparisons(self, urgent: bool) -> Iterator[Move]:
+        """Logarithms or powers of two sides. It is `urgent` if slopes would not undo the function."""
+        form, sample, seen = self.form, self.sample, set()
+        for i in form.used(self.core):
+            atom, parts = form.atoms[i], coefficients(self.core, i)
+            is_count = isinstance(atom, sympy.gamma)
+            if not atom.free_symbols or not (i in form.exponents or is_count):
+                continue
+            plain = (
+                is_count
+                or (
+                    isinstance(atom, sympy.exp)
+                    and not any(atom.args[0].diff(x).has(x) for x in atom.free_symbols)
+                )
+                or (atom.is_Pow and atom.base.is_Symbol and atom.exp.is_Rational)
+            )
+            if urgent == plain or len(parts) < 2:
+                continue
+            top = parts[-1] * GENERATORS[i] ** (len(parts) - 1)
+            high, low = form.factored(top), form.factored(top - self.core)
+            high, low = (high, low) if sample.sign(high) > 0 else (-low, -high)
+            if sample.sign(high) <= 0 or sample.sign(low) <= 0 or (low, high) in seen:
+                continue
+            seen.add((low, high))
+            before = Step(steps.by_products, [*self._plain, (high - low, 1)])
+            if i in form.roots:
+                yield Move(1, before, Step(steps.by_powers, low, high, form.roots[i][0]))
+            elif all(part.is_zero() for part in parts[1:-1]):
+                yield Move(1, before, Step(steps.by_logarithms, low, high))
+        sides = self.goal.smaller, self.goal.larger
+        if not urgent and all(sample.sign(side) > 0 for side in sides) and form.exponents:
+            yield Move(2, Step(steps.by_logarithms, *sides))
+
+
+def _side(first: fmpq_mpoly, second: fmpq_mpoly) -> int:
+    return 1 if first == second else -1
