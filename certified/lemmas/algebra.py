@@ -12,7 +12,15 @@ from itertools import pairwise
 from flint import fmpq, fmpq_mpoly, fmpq_poly
 
 from certified.lemmas import signs
-from certified.lemmas.ratio import GENERATORS, ONE, Ratio, combination, constant, sign_of
+from certified.lemmas.ratio import (
+    GENERATORS,
+    ONE,
+    Ratio,
+    combination,
+    constant,
+    factors_of,
+    sign_of,
+)
 from certified.lemmas.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Signs
 from certified.lemmas.verdict import UndecidedError
 
@@ -114,7 +122,7 @@ class Algebra:
         known = self._sign_by_terms(polynomial)
         if known != ANY:
             return known
-        scale, factors = polynomial.factor()
+        scale, factors = factors_of(polynomial)
         powers = [signs.of_power(self._factor_sign(part), int(times)) for part, times in factors]
         return signs.of_product([sign_of(scale), *powers])
 
@@ -223,7 +231,7 @@ class Algebra:
         known, value = self.sign(value), self._reduce(value)
         pieces: list[tuple[Ratio, int]] = []
         for polynomial, side in ((value.top, 1), (value.bottom, -1)):
-            scale, factors = polynomial.factor()
+            scale, factors = factors_of(polynomial)
             for whole, direction in ((abs(scale.p), side), (scale.q, -side)):
                 primes = whole.factor() if whole.bit_length() <= 64 else [(whole, 1)]
                 pieces += [(constant(int(prime)), direction * times) for prime, times in primes]

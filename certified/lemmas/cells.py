@@ -44,6 +44,7 @@ class Cell:
     owed: list[tuple[Expr, bool]] | None = None
     """If given, a sign that evaluation needs and cannot show is assumed, and noted here for the
     caller to prove. Each is an expression that is ≥ 0, and whether it is also > 0."""
+    _read: dict[Expr, Ratio] = field(default_factory=dict, init=False)
 
     def split(self, variable: Symbol, span: Range, coarse: bool = False) -> Iterator["Cell"]:
         """Cells that together hold every point of this one, with `variable` anywhere in `span`.
@@ -83,10 +84,12 @@ class Cell:
             return constant(fmpq(expression.p, expression.q))
         if isinstance(expression, Symbol):
             return self.values[expression]
-        value = self._compound(expression)
-        if len(value.known) > 1 and not expression.free_symbols:
-            return value.having(balls.sign_of_constant(expression))
-        return value
+        if expression not in self._read:
+            value = self._compound(expression)
+            if len(value.known) > 1 and not expression.free_symbols:
+                value = value.having(balls.sign_of_constant(expression))
+            self._read[expression] = value
+        return self._read[expression]
 
     def _compound(self, expression: Expr) -> Ratio:
         algebra, parts = self.algebra, expression.args

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from certified.errors import InputError
+from certified.lemmas.cells import cells
 from certified.lemmas.domain import check_claim
 from certified.lemmas.goal import Goal, Line, Proof
 from certified.lemmas.steps import WORDS
@@ -32,6 +33,7 @@ def check(goal: Goal, proof: Proof | None, facts: Collection[Goal] = ()) -> tupl
                 visit(part, part_proof, depth + 1)
             shown.add(goal)
 
+    cells(goal.domain, coarse=True)  # Raises unless the ends of the ranges are defined.
     try:
         visit(goal, proof, 0)
     except InputError as error:

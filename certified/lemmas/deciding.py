@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
-from certified.lemmas.cells import cells
 from certified.lemmas.checking import check
 from certified.lemmas.goal import Goal, Line
 from certified.lemmas.points import Point, is_witness
@@ -12,26 +12,29 @@ from certified.lemmas.search.witnesses import hidden_suspects, plain_suspects
 from certified.lemmas.verdict import UndecidedError
 
 
-def witness_for(goal: Goal, seconds: float) -> Point | None:
-    deadline = time.process_time() + seconds
-
-    def first(points: Iterable[Point]) -> Point | None:
-        for point in points:
-            if is_witness(goal.smaller, goal.larger, goal.allowed, goal.domain, point):
-                return point
-            if time.process_time() > deadline:
-                break
-        return None
-
-    found = first(plain_suspects(goal))
-    return first(hidden_suspects(goal)) if found is None else found
+# The closer look for a counterexample waits this long, since most true claims need no longer.
+_FIRST_SECONDS = 0.3
 
 
-def proof_of(goal: Goal, facts: Sequence[Goal], seconds: float) -> tuple[Line, ...]:
-    """Raises with what is left, unless a proof is found and passes the check."""
-    cells(goal.domain, coarse=True)  # Raises unless the ends of the ranges are defined.
-    prover = Prover(facts, time.process_time() + seconds)
-    if (proof := prover.prove(goal)) is not None:
-        return check(goal, proof, facts)
-    stop = "the time ran out" if prover.timed_out else "the methods ran out"
-    raise UndecidedError(f"{stop}, and it remains to show that {prover.left_of(goal)}")
+def proof_or_witness(
+    goal: Goal, facts: Sequence[Goal], deadline: float
+) -> tuple[Line, ...] | Point:
+    """Raises, and says what is left, if there is neither by `deadline` in processor time."""
+
+    def witness(suspects: Iterable[Point]) -> Point | None:
+        timely = takewhile(lambda _: time.process_time() < deadline, suspects)
+        claim = goal.smaller, goal.larger, goal.allowed, goal.domain
+        return next((point for point in timely if is_witness(*claim, point)), None)
+
+    if (point := witness(plain_suspects(goal))) is not None:
+        return point
+    prover, now = Prover(facts), time.process_time()
+    proof = prover.prove(goal, now + min(_FIRST_SECONDS, (deadline - now) / 4))
+    if proof is None and (point := witness(hidden_suspects(goal))) is not None:
+        return point
+    if proof is None and prover.timed_out:
+        proof = prover.prove(goal, deadline)
+    if proof is None:
+        stop = "the time ran out" if prover.timed_out else "no method is left"
+        raise UndecidedError(f"{stop}, and it remains to show that {prover.left_of(goal)}")
+    return check(goal, proof, facts)

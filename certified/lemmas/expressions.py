@@ -1,6 +1,7 @@
 """Reading sympy expressions without asking sympy to judge them."""
 
 from collections.abc import Container
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, Symbol, exp, log, sqrt
@@ -64,6 +65,25 @@ def branches(expression: Expr) -> list[Expr]:
     if isinstance(expression, sympy.Abs):
         return [expression.args[0], -expression.args[0]]
     return list(expression.args) if isinstance(expression, sympy.Max | sympy.Min) else []
+
+
+@lru_cache(maxsize=2**14)
+def derivative(expression: Expr, x: Symbol) -> Expr:
+    """As sympy's, where the expression is smooth, without its slow questions about each part."""
+    parts = expression.args
+    if not expression.has(x) or not parts:
+        return sympy.S(int(expression == x))
+    if expression.is_Add:
+        return sympy.Add(*(derivative(part, x) for part in parts))
+    if expression.is_Mul:
+        moving = [i for i, part in enumerate(parts) if part.has(x)]
+        terms = (sympy.Mul(*parts[:i], derivative(parts[i], x), *parts[i + 1 :]) for i in moving)
+        return sympy.Add(*terms)
+    if expression.is_Pow and not expression.exp.has(x):
+        return parts[1] * parts[0] ** (parts[1] - 1) * derivative(parts[0], x)
+    if isinstance(expression, exp | log):
+        return expression.fdiff() * derivative(parts[0], x)
+    return expression.diff(x)
 
 
 def through_gamma(expression: Expr) -> tuple[list[Expr], list[Expr]] | None:

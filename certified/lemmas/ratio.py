@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -80,6 +81,24 @@ def sign_of(value: int | fmpq) -> Signs:
 
 
 ONE = constant(1)
+
+
+def factors_of(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """A number and the irreducible factors, each with its power."""
+    return _factors(_Key(polynomial))
+
+
+class _Key(str):
+    """FLINT's polynomials have no hash."""
+
+    def __init__(self, polynomial: fmpq_mpoly) -> None:
+        self.polynomial = polynomial
+
+
+@lru_cache(maxsize=4096)
+def _factors(key: _Key) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    scale, factors = key.polynomial.factor()
+    return scale, [(factor, int(times)) for factor, times in factors]
 
 
 def combination(target: Ratio, basis: list[Ratio]) -> list[fmpq] | None:

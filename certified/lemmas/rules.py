@@ -184,16 +184,16 @@ def _unaided(goal: Goal, facts: list[Goal], deadline: float) -> Verdict:
     if first.status != "undecided" or first.reason == _NO_POINT:
         return first
     # The search needs NumPy and SciPy, which a script of plain steps should not wait for.
-    from certified.lemmas.deciding import proof_of, witness_for
+    from certified.lemmas.deciding import proof_or_witness
 
-    if (witness := witness_for(goal, (deadline - time.process_time()) / 2)) is not None:
-        return _refuted(goal.allowed, witness)
     try:
-        lines = proof_of(goal, facts, deadline - time.process_time())
+        found = proof_or_witness(goal, facts, deadline)
     except UndecidedError as error:
         return Verdict("undecided", reason=str(error))
-    by_steps = any(line.words == WORDS[by_induction] for line in lines)
-    return _proved(goal, lines, "induction" if by_steps else "all values")
+    if isinstance(found, dict):
+        return _refuted(goal.allowed, found)
+    by_steps = any(line.words == WORDS[by_induction] for line in found)
+    return _proved(goal, found, "induction" if by_steps else "all values")
 
 
 def _by_algebra(left: Expr, right: Expr, allowed: Signs, domain: Domain, place: str = "") -> None:

@@ -10,6 +10,7 @@ which the check for smoothness refuses.
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, S, Symbol, oo
@@ -18,7 +19,7 @@ from certified.lemmas.balls import sign_of_constant
 from certified.lemmas.cells import Cell, cells
 from certified.lemmas.covering import cover, is_box
 from certified.lemmas.domain import Domain, Range, check_claim, finite_ends, integers, others_than
-from certified.lemmas.expressions import branches, is_whole
+from certified.lemmas.expressions import branches, derivative, is_whole
 from certified.lemmas.goal import Goal, ordered, positive
 from certified.lemmas.limits import limit
 from certified.lemmas.ratio import ONE, Ratio, constant
@@ -30,6 +31,11 @@ Product = Sequence[tuple[Expr, int]]
 
 
 def by_signs(goal: Goal) -> list[Goal]:
+    for x, span in goal.ranges:
+        for room, closed in ((x - span.low, span.has_low), (span.high - x, span.has_high)):
+            if goal.gap == room and not (goal.strict and closed):
+                return _defined(goal, goal.domain)
+
     def holds(cell: Cell) -> bool:
         known = cell.algebra.sign(_gap(goal, cell))
         if known <= goal.allowed or (known & cell.sign(goal.gap)) <= goal.allowed:
@@ -121,7 +127,7 @@ def by_slope(goal: Goal, x: Symbol, end: Expr, rises_strictly: bool) -> list[Goa
     span = goal.domain[x]
     _require(end in (span.low, span.high))
     goals = _smooth(goal, x) + _toward(replace(goal, strict=goal.strict > rises_strictly), x, end)
-    slope = goal.gap.diff(x) * (1 if end == span.low else -1)
+    slope = derivative(goal.gap, x) * (1 if end == span.low else -1)
     return [*goals, positive(slope, goal.domain, rises_strictly)]
 
 
@@ -130,7 +136,7 @@ def by_arch(goal: Goal, x: Symbol, weight: Expr) -> list[Goal]:
     span, scale = goal.domain[x], positive(weight, goal.domain, strict=True)
     goals = [*_smooth(goal, x), scale, *_smooth(replace(scale, ranges=goal.ranges), x)]
     goals += _toward(goal, x, span.low) + _toward(goal, x, span.high)
-    return [*goals, positive(-(goal.gap.diff(x) / weight).diff(x), goal.domain)]
+    return [*goals, positive(-derivative(derivative(goal.gap, x) / weight, x), goal.domain)]
 
 
 def by_induction(goal: Goal, n: Symbol, factor: Expr) -> list[Goal]:
@@ -200,7 +206,12 @@ def _gap(goal: Goal, cell: Cell) -> Ratio:
 
 
 def _defined(goal: Goal, domain: Domain, smooth_in: Symbol = None) -> list[Goal]:
-    return _on_cells(domain, lambda cell: _gap(goal, cell) is not None, smooth_in)
+    return list(_needs(Goal(goal.smaller, goal.larger, tuple(domain.items())), smooth_in))
+
+
+@lru_cache(maxsize=256)
+def _needs(goal: Goal, smooth_in: Symbol | None) -> list[Goal]:
+    return _on_cells(goal.domain, lambda cell: _gap(goal, cell) is not None, smooth_in)
 
 
 def _equals(goal: Goal, other: Callable[[Cell], Ratio]) -> list[Goal]:

@@ -7,11 +7,13 @@ from fractions import Fraction
 import numpy as np
 import sympy
 from sympy import Expr, Rational, S, Symbol, oo
+from sympy.utilities.iterables import roundrobin
 
 from certified.lemmas import steps
 from certified.lemmas.balls import sign_of_constant
 from certified.lemmas.covering import is_box
 from certified.lemmas.domain import Range, finite_ends
+from certified.lemmas.expressions import derivative
 from certified.lemmas.goal import Goal, Step
 from certified.lemmas.ratio import Ratio
 from certified.lemmas.search.floats import Sample
@@ -24,7 +26,7 @@ from certified.lemmas.search.regions import (
     widened,
     zeros,
 )
-from certified.lemmas.search.shapes import Move, Shapes
+from certified.lemmas.search.shapes import Move, Shapes, guarded, size
 from certified.lemmas.signs import POSITIVE
 
 _USUAL_TOUCHES = [S(0), S(1), S.Half, S(-1), S(2), sympy.E, Rational(1, 3)]
@@ -44,6 +46,8 @@ def coverings(goal: Goal, sample: Sample) -> Iterator[Move]:
         corners = [corner.xreplace({x: end}) for corner in corners for end in finite_ends(span)]
     if any(sign_of_constant(corner) != POSITIVE for corner in corners):
         return
+    if any(_at_touch(goal, sample, x) for x, span in goal.ranges if not span.whole):
+        return
     box = {x: _outward(span) for x, span in goal.ranges}
     before = [] if is_box(goal.domain) else [widened(goal.on(box))]
     yield Move(0, *before, Step(steps.by_covering))
@@ -58,34 +62,48 @@ def _outward(span: Range) -> Range:
 
 
 def along_each_variable(shapes: Shapes) -> Iterator[Move]:
-    """First each slope of one sign, then each cut or arch that may lead to one."""
+    """First a cut where the gap is 0, or a slope of one sign. Then cuts and arches that may
+    lead to one."""
     goal, sample = shapes.goal, shapes.sample
-    later: list[Iterator[Move]] = []
     names = [x for x, span in reversed(goal.ranges) if not span.whole and goal.gap.has(x)]
-    for x in sorted(names, key=lambda x: has_dependents(x, goal.domain)):
-        span, freeing = goal.domain[x], None
-        if has_dependents(x, goal.domain):
-            if (freeing := freed(goal, x, sample)) is None:
-                continue
-            span = freeing.domain[x]
+    names.sort(key=lambda x: (has_dependents(x, goal.domain), size(derivative(goal.gap, x)) // 8))
+    later: list[Iterator[Move]] = []
+    for x in names:
+        general = freed(goal, x, sample) if has_dependents(x, goal.domain) else goal
+        if general is None:
+            continue
+        if cut := _at_touch(general, sample, x):
+            yield Move(1, *([] if general is goal else [widened(general)]), cut)
+            continue
         for gap, before in shapes.along(x):
-            if freeing is not None:
-                sides = (S.Zero, gap) if before else (goal.smaller, goal.larger)
-                before = [*before, widened(Goal(*sides, freeing.ranges, goal.strict))]
-            slope = gap.diff(x)
-            signs = sample.signs(slope)
-            if len(signs) < 2:
-                end = span.high if signs == {-1} else span.low
+            if not gap.has(x):
+                yield Move(1, *before)
+                break
+            shaped = replace(general, smaller=S.Zero, larger=gap) if before else general
+            before = before if general is goal else [*before, widened(shaped)]
+            slope = derivative(gap, x)
+            if len(signs := sample.signs(slope)) == 2:
+                later.append(guarded(_turning(shaped, sample, x, slope, before)))
+            else:
+                end = general.domain[x].high if signs == {-1} else general.domain[x].low
                 yield from _from_end(goal, sample, x, gap, end, before)
-            else:
-                shaped = Goal(S.Zero, gap, (freeing or goal).ranges, goal.strict)
-                later.append(_turning(shaped, sample, x, slope, before))
-    while later:
-        for moves in list(later):
-            if (move := next(moves, None)) is None:
-                later.remove(moves)
-            else:
-                yield move
+        if len(goal.domain) > 3:  # With many variables, a look at each is too dear.
+            yield from roundrobin(*later)
+    yield from roundrobin(*later)
+
+
+def _at_touch(goal: Goal, sample: Sample, x: Symbol) -> Step | None:
+    others = [y for y in goal.domain if y != x]
+    places = [*others, *_USUAL_TOUCHES, *(v for y in others for v in (1 - y, -y, 1 / y))]
+    if len(others) > 2:
+        places = [*others, S.Zero]
+    for place in dict.fromkeys(places + ([] if others else _minima(goal, sample, x))):
+        if 0 not in (sample.sign(place - e) for e in finite_ends(goal.domain[x])) or others:
+            if sample.moved(x, place).vanishes(goal.gap) and (
+                cut := cut_at(goal, x, place, sample)
+            ):
+                return cut
+    return None
 
 
 def _from_end(
@@ -119,14 +137,8 @@ def _turning(
 ) -> Iterator[Move]:
     """The slope takes both signs."""
     others = [y for y in goal.domain if y != x]
-    places = [*others, *_USUAL_TOUCHES, *(1 - y for y in others), *(-y for y in others)]
-    places += [1 / y for y in others] + (_minima(sample, x, slope) if not others else [])
-    for place in dict.fromkeys(places):
-        if sample.moved(x, place).vanishes(goal.gap) and (cut := cut_at(goal, x, place, sample)):
-            yield Move(0, *before[len(before) if not others else 0 :], cut)
-            return
     if others:
-        if sample.sign(slope.diff(x)) < 0:
+        if sample.sign(derivative(slope, x)) < 0:
             yield Move(1, *before, Step(steps.by_arch, x, S.One))
     elif cut := _away_from_ends(goal, sample, x, slope):
         yield Move(1, *before, cut)
@@ -143,7 +155,7 @@ def _turning(
     for factor, _ in main:
         core = form.written(factor)
         weight = form.written(form.value / Ratio(factor))
-        if (side := sample.sign(weight)) and sample.sign(core.diff(x)) == -side:
+        if (side := sample.sign(weight)) and sample.sign(derivative(core, x)) == -side:
             yield Move(1, *before, Step(steps.by_arch, x, side * weight))
 
 
@@ -154,9 +166,11 @@ def _changes(sample: Sample, x: Symbol, expression: Expr) -> list[tuple[float, f
     return [(places[i], places[i + 1]) for i in np.flatnonzero(signs[1:] != signs[:-1])]
 
 
-def _minima(sample: Sample, x: Symbol, slope: Expr) -> list[Expr]:
+def _minima(goal: Goal, sample: Sample, x: Symbol) -> list[Expr]:
+    slope = derivative(goal.gap, x)
     middles = [Fraction(low + high) / 2 for low, high in _changes(sample, x, slope)[:6]]
-    return [Rational(middle.limit_denominator(most)) for middle in middles for most in (1, 4, 12)]
+    near = [Rational(middle.limit_denominator(most)) for middle in middles for most in (1, 4, 12)]
+    return [*near, *zeros(slope, x, sample)] if middles else []
 
 
 def _away_from_ends(goal: Goal, sample: Sample, x: Symbol, slope: Expr) -> Step | None:

@@ -163,7 +163,10 @@ def place(domain: Domain, coordinates: Floats) -> Sample:
         value = np.where(inside, value, np.nan)
         error = np.abs(value) * (0 if span.whole else _EPSILON)
         sample = Sample(sample.size, {**sample.variables, x: Estimate(value, error)})
-    return sample
+    # A point is of no use unless every variable has a value.
+    void = sum((0 * value for value, _ in sample.variables.values()), np.zeros(sample.size))
+    whole = {x: Estimate(value + void, error) for x, (value, error) in sample.variables.items()}
+    return Sample(sample.size, whole)
 
 
 def spread(dimension: int) -> Floats:

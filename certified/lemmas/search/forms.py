@@ -30,6 +30,12 @@ class Form:
         self.sample = sample
         self._parts_in: dict[Expr, int] = {}
         """By exponent m: the L for which exp(m/L) is the generator."""
+        nested = [call.args[0] for call in expression.atoms(sympy.log, xlogx)]
+        nested += [power.base for power in expression.atoms(sympy.Pow) if not power.exp.is_Integer]
+        self._unnested = expression.free_symbols.difference(
+            *(part.free_symbols for part in nested if part.has(sympy.Add))
+        )
+        """A root of one of these takes the variable's place, which leaves more to factor."""
         while True:
             self.atoms: list[Expr] = []
             self.logarithms: dict[int, Ratio] = {}
@@ -58,10 +64,8 @@ class Form:
         scale, factors = polynomial.factor()
         return sympy.Mul(_rational(scale), *(self.written(f) ** int(k) for f, k in factors))
 
-    def collected(
-        self, value: Ratio, x: Symbol, write: Callable[[Ratio], Expr] | None = None
-    ) -> Expr:
-        """A term for each product of the functions of x, with its coefficient in lowest terms."""
+    def collected(self, value: Ratio, x: Symbol | None) -> Expr:
+        """A term for each product of the functions of x, or of all functions."""
         functions = self.functions_of(x, value.top)
         groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
         for powers, weight in value.top.terms():
@@ -78,11 +82,12 @@ class Form:
                     if (part.top % u.top).is_zero():
                         part /= u * Ratio(GENERATORS[i])
                         kept *= xlogx(self.atoms[i].args[0])
-            terms.append(kept * (write or self.written)(part))
+            terms.append(kept * self.written(part))
         return sympy.Add(*terms)
 
-    def functions_of(self, x: Symbol, polynomial: fmpq_mpoly) -> list[int]:
-        return [i for i in self.used(polynomial) if self.atoms[i] != x and self.atoms[i].has(x)]
+    def functions_of(self, x: Symbol | None, polynomial: fmpq_mpoly) -> list[int]:
+        calls = [i for i in self.used(polynomial) if not self.atoms[i].is_Symbol]
+        return [i for i in calls if x is None or self.atoms[i].has(x)]
 
     def used(self, polynomial: fmpq_mpoly) -> list[int]:
         return [i for i, k in enumerate(polynomial.degrees()[: len(self.atoms)]) if k > 0]
@@ -110,7 +115,10 @@ class Form:
             above, below = (math.prod(map(self._gamma, side), start=ONE) for side in quotient)
             return above / below
         match expression:
-            case Symbol() if degree := self._parts_in.get(sympy.log(expression)):
+            case Symbol() if expression in self._unnested:
+                degree = self._parts_in.get(sympy.log(expression), 1)
+                if degree == 1:
+                    return self._opaque(expression)
                 return self._root(expression, degree) ** degree
             case sympy.Add():
                 return sum(map(self._ratio, parts), start=constant(0))
@@ -118,6 +126,11 @@ class Form:
                 return math.prod(map(self._ratio, parts), start=ONE)
             case sympy.Pow() if parts[1].is_Integer:
                 return self._ratio(parts[0]) ** int(parts[1])
+            case sympy.Pow() if parts[1].is_Rational and parts[0].has(sympy.exp, sympy.log, xlogx):
+                # Taking such a radicand apart would only hide what a power of both sides undoes.
+                base, i = self._ratio(parts[0]), self._atom(parts[0] ** Rational(1, parts[1].q))
+                self.roots[i] = (parts[1].q, base)
+                return Ratio(GENERATORS[i]) ** parts[1].p
             case sympy.Pow() if self.sample.sign(parts[0]) > 0:
                 return self._exp(self._ratio(parts[1]) * self._log(self._ratio(parts[0])))
             case sympy.exp() | sympy.E:
@@ -208,7 +221,7 @@ class Form:
         power = int((weight * degree).p)
         if base is not None:
             root = self._root(key.args[0], degree)
-            if key.args[0].is_Symbol:
+            if key.args[0] in self._unnested:
                 return root**power
             self.roots[self.used(root.top)[0]] = (degree, base)
             return base ** (power // degree) * root ** (power % degree)

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import sympy
 from sympy import Expr, S, Symbol, oo
 
 from certified.lemmas import steps
+from certified.lemmas.cells import cells
 from certified.lemmas.domain import finite_ends, reals
 from certified.lemmas.expressions import branches
 from certified.lemmas.goal import Goal, Step, positive
@@ -16,7 +18,7 @@ from certified.lemmas.search.facts import with_facts
 from certified.lemmas.search.floats import Sample
 from certified.lemmas.search.forms import Form, coefficients
 from certified.lemmas.search.regions import cut_where_zero, freed, has_dependents, widened
-from certified.lemmas.search.shapes import Move, Shapes
+from certified.lemmas.search.shapes import Move, Shapes, guarded, size
 
 _MOST_CASES = 12
 
@@ -24,28 +26,32 @@ _MOST_CASES = 12
 def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
     yield Move(0, Step(steps.by_signs))
     if facts:
-        yield from with_facts(goal, sample, facts)
-    yield from calculus.coverings(goal, sample)
+        yield from guarded(with_facts(goal, sample, facts))
+    yield from guarded(calculus.coverings(goal, sample))
+    yield from guarded(_without_void(goal, sample))
     for x, span in goal.ranges:
         if span.low == span.high or (not span.whole and (span.has_low or span.has_high)):
             yield Move(0, Step(steps.by_ends, x))
             return
     calls = [c for side in (goal.smaller, goal.larger) for c in sympy.postorder_traversal(side)]
     if call := next((c for c in calls if isinstance(c, Expr) and branches(c)), None):
-        yield from _branching(goal, call, sample)
+        yield from guarded(_branching(goal, call, sample))
         return
     shapes = Shapes(goal, sample)
     if shapes.simpler:
         yield Move(0, shapes.factoring)
         return
-    yield from shapes.comparisons(urgent=True)
-    yield from calculus.along_each_variable(shapes)
+    if size(goal.gap) > 40 and (tidy := shapes.tidied()) is not None:
+        yield Move(0, Step(steps.by_products, [(tidy, 1)]))
+        return
+    yield from guarded(shapes.comparisons(urgent=True))
+    yield from guarded(calculus.along_each_variable(shapes))
     for n, span in goal.ranges:
         if span.whole:
-            yield from _whole(goal, n, sample)
-    yield from shapes.comparisons(urgent=False)
-    yield from _cuts(shapes)
-    yield from with_facts(goal, sample, _TANGENTS, cost=3)
+            yield from guarded(_whole(goal, n, sample))
+    yield from guarded(shapes.comparisons(urgent=False))
+    yield from guarded(_cuts(shapes))
+    yield from guarded(with_facts(goal, sample, _TANGENTS, cost=3))
 
 
 _U = Symbol("u")
@@ -55,6 +61,17 @@ _TANGENTS = [
     positive(1 / _U - 1 + sympy.log(_U), {_U: reals(0, oo, "()")}),
     positive(sympy.exp(_U) - 1 - _U, {_U: reals()}),
 ]
+
+
+def _without_void(goal: Goal, sample: Sample) -> Iterator[Move]:
+    """If a range is empty for some values of an earlier variable, that one had better follow."""
+    for place, (_, span) in enumerate(goal.ranges):
+        width, before = span.high - span.low, dict(goal.ranges[:place])
+        if len(finite_ends(span)) == 2 and width.free_symbols:
+            if any(-1 in cell.sign(width) for cell in cells(before, coarse=True)):
+                x = [name for name in before if width.has(name)][-1]
+                if (general := freed(goal, x, sample)) is not None:
+                    yield Move(0, widened(general))
 
 
 def _branching(goal: Goal, call: Expr, sample: Sample) -> Iterator[Move]:
@@ -101,7 +118,9 @@ def _whole(goal: Goal, n: Symbol, sample: Sample) -> Iterator[Move]:
         (after, error), (now, more) = later[goal.gap], sample[factor * goal.gap]
         falls = (after - now < -4 * (error + more)) & ~(sample.each_sign(_room(n, span.high)) <= 0)
         if falls.any():
-            delays.append(sample[n - span.low].value[falls].max())
+            places = sample[n - span.low].value
+            if 2 * places[falls].max() < places[np.isfinite(error + more)].max():
+                delays.append(places[falls].max())
         else:
             yield Move(1, *before, Step(steps.by_induction, n, factor))
     # The step may hold only from some n on, and the first case is often one of its own.

@@ -6,18 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from certified.errors import InputError
 from certified.lemmas import steps
 from certified.lemmas.goal import Goal, Proof, Step
 from certified.lemmas.search.floats import Sample, place, spread
 from certified.lemmas.search.moves import moves
-from certified.lemmas.search.shapes import Move
+from certified.lemmas.search.shapes import DEAD_ENDS, Move
 from certified.lemmas.verdict import UndecidedError
 
 _BUDGETS = (4, 6, 8, 11, 14, 18, 24)
 _DEEPEST = 60
-# What sympy, FLINT and the steps raise on an expression that leads nowhere.
-_DEAD_ENDS = (UndecidedError, InputError, ArithmeticError, ValueError, TypeError, RecursionError)
 
 
 class _OutOfTimeError(Exception):
@@ -45,8 +42,8 @@ class _Node:
 
 
 class Prover:
-    def __init__(self, facts: Sequence[Goal], deadline: float) -> None:
-        self._facts, self._deadline = facts, deadline
+    def __init__(self, facts: Sequence[Goal]) -> None:
+        self._facts, self._deadline = facts, 0.0
         self._nodes: dict[Goal, _Node] = {}
         self._samples: dict[object, Sample] = {}
         self._proofs = {fact: Proof(Step(steps.by_signs)) for fact in facts}
@@ -54,7 +51,9 @@ class Prover:
         self._starved = False
         self.timed_out = False
 
-    def prove(self, goal: Goal) -> Proof | None:
+    def prove(self, goal: Goal, deadline: float) -> Proof | None:
+        """A later call goes on from what this one has found."""
+        self._deadline, self.timed_out = deadline, False
         try:
             with np.errstate(all="ignore"):
                 for budget in _BUDGETS:
@@ -62,6 +61,7 @@ class Prover:
                     if self._solve(goal, budget) or not self._starved:
                         break
         except _OutOfTimeError:
+            self._open.clear()
             self.timed_out = True
         return self._proofs.get(goal)
 
@@ -113,7 +113,7 @@ class Prover:
                 if (move := next(node.untried, None)) is None:
                     return
                 plan = self._apply(goal, move.chain, move)
-            except _DEAD_ENDS as error:
+            except DEAD_ENDS as error:
                 DEBUG and print(
                     "  " * len(self._open),
                     "dead",

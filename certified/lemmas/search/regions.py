@@ -82,6 +82,10 @@ def cut_at(goal: Goal, x: Symbol, cut: Expr, sample: Sample, depth: int = 2) -> 
     rooms = [cut - span.low] * (span.low != -oo) + [span.high - cut] * (span.high != oo)
     if not all(1 in sample.signs(room) for room in rooms):
         return None
+    for power in sorted(cut.atoms(sympy.Pow, sympy.log), key=sympy.default_sort_key):
+        is_total = power.is_Pow and power.exp.is_Integer and power.exp > 0
+        if not is_total and len(sample.signs(power.args[0])) == 2:
+            return cut_where_zero(goal, power.args[0], sample, depth - 1) if depth else None
     for room in rooms:
         if -1 in sample.signs(room):
             return cut_where_zero(goal, room, sample, depth - 1) if depth else None

@@ -1,16 +1,25 @@
 """Ways to rewrite a gap that keep its sign: by factors, by dividing, by logarithms and powers."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
 
 import sympy
 from flint import fmpq_mpoly
+from flint.utils.flint_exceptions import DomainError
 from sympy import Expr, Rational, S, Symbol
 
+from certified.errors import InputError
 from certified.lemmas import steps
 from certified.lemmas.goal import Goal, Step
 from certified.lemmas.ratio import GENERATORS, RING, Ratio
 from certified.lemmas.search.floats import Sample
 from certified.lemmas.search.forms import Form, coefficients
+from certified.lemmas.verdict import UndecidedError
+
+# What sympy, FLINT and the steps raise on an expression that leads nowhere.
+DEAD_ENDS = (UndecidedError, InputError, ArithmeticError, LookupError, ValueError, TypeError)
+DEAD_ENDS += (RecursionError, NotImplementedError, DomainError)
 
 
 class Move:
@@ -20,6 +29,17 @@ class Move:
         self.cost, self.chain = cost, chain
         self.uses = uses or {}
         """By gap: the step for a goal that the chain leaves."""
+
+
+def guarded(moves: Iterator[Move]) -> Iterator[Move]:
+    """One kind of move may fail without taking the later kinds with it."""
+    with suppress(*DEAD_ENDS):
+        yield from moves
+
+
+@lru_cache(maxsize=2**14)
+def size(expression: Expr) -> int:
+    return 1 + sum(map(size, expression.args))
 
 
 class Shapes:
@@ -75,39 +95,53 @@ class Shapes:
             *awkward
         )
 
+    def tidied(self) -> Expr | None:
+        """The gap with its like terms together, if that makes it much shorter."""
+        tidy = self.form.collected(self.form.value, None)
+        return tidy if size(tidy) < 0.7 * size(self.goal.gap) else None
+
     def along(self, x: Symbol) -> Iterator[tuple[Expr, list[Step]]]:
         """Gaps with the sign of this one, whose slopes in x may be simpler, and the steps there."""
-        form, core = self.form, self.core
-        isolating, shifting = [], []
-        for i in form.functions_of(x, core):
-            top = coefficients(core, i)
-            if i not in form.exponents:
-                isolating.append(top[-1])
-            elif i not in form.roots:
-                shifting.append(GENERATORS[i] ** (len(top) - 1))
-                isolating += [
-                    part * GENERATORS[i] ** (len(top) - 1) for part in top[-1:] if len(top) == 2
-                ]
-        logarithmic = any(i not in form.exponents for i in form.functions_of(x, core))
-        first = isolating[:2] if logarithmic else []
-        seen = []
-        for divisor in (*first, None, *shifting[:1], RING.constant(1), *isolating):
-            value = form.value if divisor is None else Ratio(core) / Ratio(self._moving(divisor, x))
+        form, seen = self.form, list[Ratio]()
+        for divisor in self._divisors(x):
+            value = form.value if divisor is None else Ratio(self.core) / Ratio(divisor)
             if any(self._is_multiple(value, other, x) for other in seen):
                 continue
             if divisor is None or self._is_multiple(value, form.value, x):
                 seen.append(form.value)
-                gap = form.collected(form.value, x)
                 yield self.goal.gap, []
-                if gap.atoms(sympy.Function) != self.goal.gap.atoms(sympy.Function):
+                gap = form.collected(form.value, x)
+                if gap.atoms(sympy.Function) - self.goal.gap.atoms(sympy.Function):
                     yield gap, [Step(steps.by_products, [(gap, 1)])]
-                continue
-            written = form.factored(self._moving(divisor, x))
-            if sign := self.sample.sign(written):
+            elif sign := self.sample.sign(written := form.factored(divisor)):
                 seen.append(value)
                 gap = form.collected(value if sign > 0 else -value, x)
-                product = [*self._plain, (sign * written, 1), (gap, 1)]
-                yield gap, [Step(steps.by_products, product)]
+                yield gap, [Step(steps.by_products, [*self._plain, (sign * written, 1), (gap, 1)])]
+
+    def _divisors(self, x: Symbol) -> list[fmpq_mpoly | None]:
+        """Of the core; None is the gap as it stands. Slopes undo a logarithm only if its
+        coefficient is a polynomial, and at once if that is constant."""
+        form, one = self.form, RING.constant(1)
+        logarithms, exponentials, is_polynomial = [], [], True
+        for i in form.functions_of(x, self.core):
+            parts = coefficients(self.core, i)
+            if i not in form.exponents and i not in form.roots:
+                logarithms.append(self._moving(parts[-1], x))
+                weight = Ratio(coefficients(form.value.top, i)[-1]) / Ratio(form.value.bottom)
+                is_polynomial &= self._moving(weight.bottom, x).is_one()
+            else:
+                power = GENERATORS[i] ** (len(parts) - 1)
+                exponentials += [power, power * self._moving(parts[-1], x)]
+        if not logarithms:
+            cleared = self._moving(form.value.bottom, x)
+            return (
+                [None, one, *exponentials]
+                if exponentials and len(cleared) == 1
+                else [one, None, *exponentials]
+            )
+        if len({str(divisor) for divisor in logarithms}) == 1:
+            return [logarithms[0], None, one]
+        return [None, one, *logarithms] if is_polynomial else [one, *logarithms, None]
 
     def _moving(self, polynomial: fmpq_mpoly, x: Symbol) -> fmpq_mpoly:
         """Without the factors that are constant in x."""
@@ -125,10 +159,10 @@ class Shapes:
     def comparisons(self, urgent: bool) -> Iterator[Move]:
         """Logarithms or powers of two sides. It is `urgent` if slopes would not undo the function."""
         form, sample, seen = self.form, self.sample, set()
-        for i in form.used(self.core):
+        for i in reversed(form.used(self.core)):
             atom, parts = form.atoms[i], coefficients(self.core, i)
             is_count = isinstance(atom, sympy.gamma)
-            if not atom.free_symbols or not (i in form.exponents or is_count):
+            if not atom.free_symbols or not (i in form.exponents or i in form.roots or is_count):
                 continue
             plain = (
                 is_count
