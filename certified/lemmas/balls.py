@@ -9,6 +9,7 @@ from flint import arb, fmpq
 from sympy import Expr, Symbol
 
 from certified.core.exact.precision import working_precision
+from certified.lemmas.clock import check_time
 from certified.lemmas.expressions import outer_sum, through_gamma
 from certified.lemmas.functions import xlogx
 from certified.lemmas.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, Signs
@@ -176,6 +177,7 @@ def _sum(term: Expr, index: Symbol, first: Expr, last: Expr, point: _Values) -> 
     # A sum of sums has as many terms as the product of their lengths.
     if not 0 <= stop - start + 1 <= (2000 if term.has(sympy.Sum) else MOST_TERMS):
         raise UndecidedError("a sum runs backward or is too long")
+    check_time()
     program = _program(term)
     total: Number = fmpq(0)
     for i in range(start, stop + 1):

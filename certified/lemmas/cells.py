@@ -24,6 +24,7 @@ from certified.lemmas.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, PO
 from certified.lemmas.verdict import UndecidedError
 
 _MOST_TERMS_WRITTEN_OUT = 1000
+_ANY_INDEX = sympy.Dummy()
 
 
 @dataclass(frozen=True)
@@ -125,8 +126,13 @@ class Cell:
                     return constant(0)
                 x = self._needing(POSITIVE, parts[0])
                 return x * algebra.log(x)
-            case sympy.erf():
-                return self._erf(self.value(parts[0]))
+            case sympy.erf() | sympy.atan():
+                return self._odd(expression.func, self.value(parts[0]))
+            case sympy.sin() | sympy.cos():
+                # These are the cosine and sine of half the angle, which are never both 0.
+                c, s = (algebra.opaque((f, self.value(parts[0])), ANY) for f in ("cos", "sin"))
+                top = constant(2) * c * s if isinstance(expression, sympy.sin) else c**2 - s**2
+                return top / (c**2 + s**2)
             case sympy.Sum():
                 return self._sum(*outer_sum(expression))
             case AppliedUndef():
@@ -171,13 +177,14 @@ class Cell:
         known &= NOT_NEGATIVE if isinstance(expression, sympy.Abs) else ANY
         return side * self.algebra.opaque((sympy.Max, values), known)
 
-    def _erf(self, x: Ratio) -> Ratio:
+    def _odd(self, function: object, x: Ratio) -> Ratio:
+        """An odd function that has the sign of its argument."""
         known = self.algebra.sign(x)
         if known == ZERO:
             return constant(0)
         if x.top.leading_coefficient() < 0:
-            return -self._erf(-x)
-        return self.algebra.opaque((sympy.erf, x), known)
+            return -self._odd(function, -x)
+        return self.algebra.opaque((function, x), known)
 
     def _sum(self, term: Expr, index: Symbol, first: Expr, last: Expr) -> Ratio:
         """Short sums are written out. Sums whose ends differ by a few terms share a generator."""
@@ -199,7 +206,7 @@ class Cell:
         term_signs = [cell.sign(term) for cell in within.split(index, integers(first, last))]
         known = signs.of_sum(term_signs).union(*term_signs, length.known & ZERO)
         outer = {name: self.values[name] for name in term.free_symbols - {index}}
-        key = (term, index, start, outer)
+        key = (term.xreplace({index: _ANY_INDEX}), start, outer)
         for other in self.sums:
             if other.key == key and (shift := (end - other.last).integer()) is not None:
                 if shift >= 0:

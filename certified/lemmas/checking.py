@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from certified.errors import InputError
 from certified.lemmas.cells import cells
+from certified.lemmas.classical import STIRLING
 from certified.lemmas.domain import check_claim
 from certified.lemmas.goal import Goal, Line, Proof
 from certified.lemmas.steps import WORDS
@@ -19,6 +20,8 @@ def check(goal: Goal, proof: Proof | None, facts: Collection[Goal] = ()) -> tupl
         check_claim([goal.smaller, goal.larger], goal.domain)
         if goal in facts:
             lines.append(Line(depth, goal, "proved before"))
+        elif goal in STIRLING:
+            lines.append(Line(depth, goal, "Stirling's series, taken on trust"))
         elif goal in shown:
             lines.append(Line(depth, goal, "as above"))
         elif proof is None or proof.step.rule not in WORDS:

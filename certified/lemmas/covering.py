@@ -9,6 +9,7 @@ from sympy import Expr, Rational, Symbol
 
 from certified.core.exact.precision import working_precision
 from certified.lemmas.balls import BITS, enclose, sign_of_ball
+from certified.lemmas.clock import check_time
 from certified.lemmas.domain import Domain
 from certified.lemmas.functions import xlogx
 from certified.lemmas.points import Point, signs_at
@@ -38,6 +39,7 @@ def cover(left: Expr, right: Expr, allowed: Signs, domain: Domain) -> Point | No
     for count in range(_MOST_BOXES):
         if not boxes:
             return None
+        check_time()
         box = boxes.popleft()
         if count == _PLAIN_BOXES:
             slopes = _slopes(right - left, domain)

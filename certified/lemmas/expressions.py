@@ -8,7 +8,6 @@ from sympy import Expr, Symbol, exp, log, sqrt
 
 from certified.errors import InputError
 
-
 _TERM = sympy.Dummy("k")
 _DEFINITIONS = {
     sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
@@ -20,6 +19,7 @@ _DEFINITIONS = {
     sympy.asinh: lambda x: log(x + sqrt(x**2 + 1)),
     sympy.acosh: lambda x: log(x + sqrt(x**2 - 1)),
     sympy.atanh: lambda x: (log(1 + x) - log(1 - x)) / 2,
+    sympy.tan: lambda x: sympy.sin(x) / sympy.cos(x),
     sympy.erfc: lambda x: 1 - sympy.erf(x),
     sympy.harmonic: lambda n, order=1: sympy.Sum(_TERM**-order, (_TERM, 1, n)),
 }

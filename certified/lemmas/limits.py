@@ -12,10 +12,13 @@ from certified.lemmas.signs import NEGATIVE, POSITIVE
 from certified.lemmas.verdict import UndecidedError
 
 _CONTINUOUS = (sympy.Add, sympy.Mul, sympy.Pow, sympy.exp, sympy.log, sympy.erf, sympy.erfc, xlogx)
+_CONTINUOUS += (sympy.sin, sympy.cos, sympy.atan)
 _AT_INFINITY = {
     (sympy.exp, oo): oo,
     (sympy.exp, -oo): S.Zero,
     (sympy.log, oo): oo,
+    (sympy.atan, oo): sympy.pi / 2,
+    (sympy.atan, -oo): -sympy.pi / 2,
     (sympy.erf, oo): S.One,
     (sympy.erf, -oo): -S.One,
     (sympy.erfc, oo): S.Zero,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certified.lemmas import signs
+from certified.lemmas.clock import check_time
 from certified.lemmas.signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs
 from certified.lemmas.verdict import UndecidedError
 
@@ -85,6 +86,7 @@ ONE = constant(1)
 
 def factors_of(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
     """A number and the irreducible factors, each with its power."""
+    check_time()
     return _factors(_Key(polynomial))
 
 
@@ -122,6 +124,8 @@ def combination(target: Ratio, basis: list[Ratio]) -> list[fmpq] | None:
 def _times(first: fmpq_mpoly, second: fmpq_mpoly) -> fmpq_mpoly:
     if len(first) * len(second) > _MOST_TERMS:
         raise UndecidedError("a product is too large to expand")
+    if len(first) + len(second) > 8:
+        check_time()
     return first * second
 
 

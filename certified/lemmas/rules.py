@@ -1,6 +1,5 @@
 """The rules of proof."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from sympy import Expr, S, Symbol, oo
 
 from certified.errors import InputError
 from certified.lemmas.cells import cells
+from certified.lemmas.clock import limited_to
 from certified.lemmas.covering import cover, is_box
 from certified.lemmas.domain import Domain, Range, check_claim, integers, others_than
 from certified.lemmas.expressions import exact
@@ -58,7 +58,8 @@ def inequality(
     if (along is None) != (start is None):
         raise InputError("give both along= and start=, or neither")
     if along is None:
-        return _unaided(goal, facts, time.process_time() + seconds)
+        with limited_to(seconds):
+            return _unaided(goal, facts)
     start = exact(start)
     check_claim([start], others_than(along, domain))
     if domain[along].whole:
@@ -176,7 +177,7 @@ def _decide(
     return _refuted(allowed, witness, reach)
 
 
-def _unaided(goal: Goal, facts: list[Goal], deadline: float) -> Verdict:
+def _unaided(goal: Goal, facts: list[Goal]) -> Verdict:
     def prove() -> None:
         _by_algebra(goal.smaller, goal.larger, goal.allowed, goal.domain)
 
@@ -187,7 +188,7 @@ def _unaided(goal: Goal, facts: list[Goal], deadline: float) -> Verdict:
     from certified.lemmas.deciding import proof_or_witness
 
     try:
-        found = proof_or_witness(goal, facts, deadline)
+        found = proof_or_witness(goal, facts)
     except UndecidedError as error:
         return Verdict("undecided", reason=str(error))
     if isinstance(found, dict):

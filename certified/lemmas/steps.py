@@ -14,6 +14,7 @@ from functools import lru_cache
 
 import sympy
 from sympy import Expr, S, Symbol, oo
+from sympy.core.function import AppliedUndef
 
 from certified.lemmas.balls import sign_of_constant
 from certified.lemmas.cells import Cell, cells
@@ -108,6 +109,17 @@ def by_ends(goal: Goal, x: Symbol) -> list[Goal]:
     return [*goals, goal.on({**goal.domain, x: inside})]
 
 
+def by_continuity(goal: Goal) -> list[Goal]:
+    """If no range shrinks to a point while the earlier ones are open, each end is a limit."""
+    _require(not goal.strict and not any(e.has(AppliedUndef) for e in (goal.smaller, goal.larger)))
+    goals, inside = _defined(goal, goal.domain), dict[Symbol, Range]()
+    for x, span in goal.ranges:
+        if not span.whole and len(finite_ends(span)) == 2:
+            goals.append(ordered(span.low, span.high, inside, strict=True))
+        inside[x] = span if span.whole else _open(span)
+    return [*goals, goal.on(inside)]
+
+
 def by_cut(goal: Goal, x: Symbol, cut: Expr) -> list[Goal]:
     """x is at, below or above the cut. If the cut leaves the range, the parts only hold more."""
     domain, span = dict(goal.domain), goal.domain[x]
@@ -178,6 +190,7 @@ WORDS: dict[Callable[..., list[Goal]], str] = {
     by_branch: "{0} is {1} here",
     by_every_branch: "for each branch of {0}",
     by_ends: "at the ends of the range of {0}, and inside it",
+    by_continuity: "by continuity, from the inside of the domain",
     by_cut: "cut the range of {0} at {1}",
     by_slope: "the gap grows as {0} moves away from {1}",
     by_arch: "the gap is least at an end of the range of {0}",

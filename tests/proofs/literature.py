@@ -21,6 +21,10 @@ from sympy import (
     sqrt,
     symbols,
     tanh,
+    sinh,
+    sin,
+    cos,
+    atan,
 )
 
 from certified.lemmas import integers, kl, reals, xi, xlogx
@@ -152,4 +156,72 @@ DEV = {
     "strict tangent": (1 + x, exp(x), {x: POSITIVE}, True),
     "simplex": (a * b + (a + b) * (1 - a - b), Rational(1, 3), {a: UNIT, b: reals(0, 1 - a)}),
     "Catoni's moment": (1 - p + p * exp(-t), exp(-p * (1 - exp(-t))), {p: UNIT, t: LINE}),
+}
+
+C1, C3 = 1 - a - b, 1 / (a * b)
+TRIANGLE = {a: OPEN, b: reals(0, 1 - a, "()")}
+ABC = dict.fromkeys((a, b, c), POSITIVE)
+DEV2 = {
+    "fourth powers": (x * y * z * (x + y + z), x**4 + y**4 + z**4, dict.fromkeys((x, y, z), LINE)),
+    "product on a simplex": (a * b * C1, Rational(1, 27), TRIANGLE),
+    "reciprocals on a simplex": (64, (1 + 1 / a) * (1 + 1 / b) * (1 + 1 / C1), TRIANGLE),
+    "entropy of three": (-a * log(a) - b * log(b) - C1 * log(C1), log(3), TRIANGLE),
+    "unit product": (a + b + C3, a**2 + b**2 + C3**2, {a: POSITIVE, b: POSITIVE}),
+    "four means": (
+        4 * a * b * c * d,
+        a**4 + b**4 + c**4 + d**4,
+        dict.fromkeys((a, b, c, d), HALF_LINE),
+    ),
+    "cyclic": (a + b + c, a**2 / b + b**2 / c + c**2 / a, ABC),
+    "Minkowski": (
+        sqrt((a + c) ** 2 + (b + d) ** 2),
+        sqrt(a**2 + b**2) + sqrt(c**2 + d**2),
+        dict.fromkeys((a, b, c, d), LINE),
+    ),
+    "subadditive power": ((a + b) ** r, a**r + b**r, {a: POSITIVE, b: POSITIVE, r: UNIT}),
+    "power mean": (
+        ((a + b) / 2) ** r,
+        (a**r + b**r) / 2,
+        {a: HALF_LINE, b: HALF_LINE, r: reals(1)},
+    ),
+    "weighted means": (
+        a**p * b ** (1 - p),
+        p * a + (1 - p) * b,
+        {a: POSITIVE, b: POSITIVE, p: UNIT},
+    ),
+    "Chernoff above": (exp(x) / (1 + x) ** (1 + x), exp(-(x**2) / 3), {x: UNIT}),
+    "Chernoff below": (exp(-x) / (1 - x) ** (1 - x), exp(-(x**2) / 2), {x: reals(0, 1, "[)")}),
+    "Bennett's moment": (
+        exp(t * x) - 1 - t * x,
+        x**2 * (exp(t) - 1 - t),
+        {x: reals(-oo, 1), t: HALF_LINE},
+    ),
+    "Stirling above": (factorial(n), E * sqrt(n) * (n / E) ** n, {n: integers(1)}),
+    "Stirling below": (sqrt(2 * pi * n) * (n / E) ** n, factorial(n), {n: integers(1)}),
+    "harmonic halves": (harmonic(2 * n) - harmonic(n), log(2), {n: integers(1)}),
+    "harmonic and Euler": (log(n) + S.Half, harmonic(n), {n: integers(1)}),
+    "Basel": (Sum(1 / k**2, (k, 1, n)), 2, {n: integers(1)}),
+    "geometric": (Sum(x**k, (k, 0, n)), 1 / (1 - x), {x: OPEN, n: integers(0)}),
+    "growing": ((1 + 1 / n) ** n, (1 + 1 / (n + 1)) ** (n + 1), {n: integers(1)}),
+    "compound": ((1 + x / n) ** n, exp(x), {n: integers(1), x: reals(-n)}),
+    "sinh": (sinh(x) / x, exp(x**2 / 6), {x: POSITIVE}),
+    "log cosh": (Abs(x) - log(2), log(cosh(x)), {x: LINE}),
+    "exp and Abs": (exp(x) - 1 - x, x**2 * exp(Abs(x)) / 2, {x: LINE}),
+    "log tangent": (log(x), a * x - log(a) - 1, {x: POSITIVE, a: POSITIVE}),
+    "h and root": (x**2 / (2 * (1 + x)), 1 + x - sqrt(1 + 2 * x), {x: HALF_LINE}),
+    "kl below": (q * log(1 / p) - log(2), kl(q, p), COINS),
+    "Catoni's dual": (-t * q - log(1 - p + p * exp(-t)), kl(q, p), COINS | {t: POSITIVE}),
+    "Vajda": (log((1 + x) / (1 - x)) - 2 * x / (1 + x), -log(1 - x**2) + 1, {x: reals(0, 1, "[)")}),
+    "sine": (sin(x), x, {x: HALF_LINE}),
+    "Jordan": (2 * x / pi, sin(x), {x: reals(0, pi / 2)}),
+    "cosine": (1 - x**2 / 2, cos(x), {x: LINE}),
+    "arctangent": (x / (1 + x**2), atan(x), {x: HALF_LINE}),
+    "Polya": (erf(x), sqrt(1 - exp(-4 * x**2 / pi)), {x: HALF_LINE}),
+    "Lipschitz": (
+        Abs(Max(a, b) - Max(c, d)),
+        Max(Abs(a - c), Abs(b - d)),
+        dict.fromkeys((a, b, c, d), LINE),
+    ),
+    "union": (1 - (1 - p) ** n, n * p, {p: UNIT, n: integers(1)}),
+    "missing mass": (p * (1 - p) ** n, 1 / (E * n), {p: UNIT, n: integers(1)}),
 }

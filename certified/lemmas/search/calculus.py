@@ -68,28 +68,35 @@ def along_each_variable(shapes: Shapes) -> Iterator[Move]:
     names = [x for x, span in reversed(goal.ranges) if not span.whole and goal.gap.has(x)]
     names.sort(key=lambda x: (has_dependents(x, goal.domain), size(derivative(goal.gap, x)) // 8))
     later: list[Iterator[Move]] = []
-    for x in names:
-        general = freed(goal, x, sample) if has_dependents(x, goal.domain) else goal
-        if general is None:
-            continue
-        if cut := _at_touch(general, sample, x):
-            yield Move(1, *([] if general is goal else [widened(general)]), cut)
-            continue
-        for gap, before in shapes.along(x):
-            if not gap.has(x):
-                yield Move(1, *before)
-                break
-            shaped = replace(general, smaller=S.Zero, larger=gap) if before else general
-            before = before if general is goal else [*before, widened(shaped)]
-            slope = derivative(gap, x)
-            if len(signs := sample.signs(slope)) == 2:
-                later.append(guarded(_turning(shaped, sample, x, slope, before)))
-            else:
-                end = general.domain[x].high if signs == {-1} else general.domain[x].low
-                yield from _from_end(goal, sample, x, gap, end, before)
-        if len(goal.domain) > 3:  # With many variables, a look at each is too dear.
-            yield from roundrobin(*later)
-    yield from roundrobin(*later)
+    each = [guarded(_along(shapes, x, later)) for x in names]
+    # With many variables, a look at each of them first would be too dear.
+    for group in [each] if len(names) < 4 else [[moves] for moves in each]:
+        yield from (move for move in roundrobin(*group) if move.chain)
+        yield from roundrobin(*later)
+
+
+def _along(shapes: Shapes, x: Symbol, later: list[Iterator[Move]]) -> Iterator[Move]:
+    """A move for each shape of the gap. It is empty if the slope turns, which is for `later`."""
+    goal, sample = shapes.goal, shapes.sample
+    general = freed(goal, x, sample) if has_dependents(x, goal.domain) else goal
+    if general is None:
+        return
+    if cut := _at_touch(general, sample, x):
+        yield Move(1, *([] if general is goal else [widened(general)]), cut)
+        return
+    for gap, before in shapes.along(x):
+        if not gap.has(x):
+            yield Move(1, *before)
+            return
+        shaped = replace(general, smaller=S.Zero, larger=gap) if before else general
+        before = before if general is goal else [*before, widened(shaped)]
+        slope = derivative(gap, x)
+        if len(signs := sample.signs(slope)) == 2:
+            later.append(guarded(_turning(shaped, sample, x, slope, before)))
+            yield Move(1)
+        else:
+            end = general.domain[x].high if signs == {-1} else general.domain[x].low
+            yield from _from_end(goal, sample, x, gap, end, before)
 
 
 def _at_touch(goal: Goal, sample: Sample, x: Symbol) -> Step | None:

@@ -6,31 +6,49 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from certified.lemmas import steps
-from certified.lemmas.expressions import outer_sum
-from certified.lemmas.goal import Goal, Step
+from certified.lemmas.domain import reals
+from certified.lemmas.expressions import derivative, outer_sum
+from certified.lemmas.goal import Goal, Step, positive
 from certified.lemmas.search.floats import Sample
-
 from certified.lemmas.search.shapes import Move
 
 _Values = dict[Symbol, Expr]
 _MOST_MATCHES = 12
 
 
-def with_facts(goal: Goal, sample: Sample, facts: Sequence[Goal], cost: int = 1) -> Iterator[Move]:
+def with_facts(
+    goal: Goal, sample: Sample, facts: Sequence[Goal], cost: int = 1, gap: Expr | None = None
+) -> Iterator[Move]:
+    """`gap` is the goal's, in a form whose functions may be easier to recognise."""
+    gap = goal.gap if gap is None else gap
     for fact in facts:
-        for values in _matches(goal, fact)[:_MOST_MATCHES]:
+        for values in _matches(gap, goal, fact)[:_MOST_MATCHES]:
             case = fact.gap.xreplace(values)
             if -1 in sample.signs(case):
                 continue
-            for weight in _weights(goal.gap, case):
-                rest = sympy.expand_mul(goal.gap - weight * case, deep=False)
+            uses = {case: Step(steps.by_instance, fact, values)}
+            for weight in _weights(gap, case):
+                rest = gap - sympy.Add(*(weight * term for term in sympy.Add.make_args(case)))
                 if -1 in sample.signs(weight) | sample.signs(rest) or not sample.signs(weight):
                     continue
                 products = [[(rest, 1)], [(weight, 1), (case, 1)]]
-                if goal.strict and not (fact.strict and sample.vanishes(rest)):
-                    products = [products[1], products[0]]
-                step = Step(steps.by_products, *products)
-                yield Move(cost, step, uses={case: Step(steps.by_instance, fact, values)})
+                if goal.strict and not (fact.strict and sample.sign(weight) > 0):
+                    products.reverse()
+                yield Move(cost, Step(steps.by_products, *products), uses=uses)
+            if (step := _with_slack(goal, gap, case)) is not None:
+                yield Move(cost, step, uses=uses)
+
+
+def _with_slack(goal: Goal, gap: Expr, case: Expr) -> Step | None:
+    """Where a function is inside another, the fact's gap takes its place as a new variable."""
+    slack = next(u for u in sympy.numbered_symbols("s") if u.name not in map(str, goal.domain))
+    for call in _calls(case):
+        rate = derivative(case.xreplace({call: slack}), slack)
+        if rate.is_Rational and derivative(gap.xreplace({call: slack}), slack).has(slack):
+            rest = gap.xreplace({call: call + (slack - case) / rate})
+            general = positive(rest, {**goal.domain, slack: reals(0)}, goal.strict)
+            return Step(steps.by_instance, general, {x: x for x in general.domain} | {slack: case})
+    return None
 
 
 def _calls(expression: Expr) -> list[Expr]:
@@ -40,7 +58,7 @@ def _calls(expression: Expr) -> list[Expr]:
     )
 
 
-def _matches(goal: Goal, fact: Goal) -> list[_Values]:
+def _matches(gap: Expr, goal: Goal, fact: Goal) -> list[_Values]:
     """A variable that no function fixes stands for the goal's variable of the same name."""
     own = {x: sympy.Dummy(x.name) for x in fact.domain}
     partial: list[_Values] = [{}]
@@ -48,7 +66,7 @@ def _matches(goal: Goal, fact: Goal) -> list[_Values]:
         partial = [
             found
             for values in partial[:_MOST_MATCHES]
-            for call in _calls(goal.gap)
+            for call in _calls(gap)
             if call.func == pattern.func and (found := _unify(pattern, call, values, own))
         ] + partial
     if len(own) == len(goal.domain):
@@ -81,7 +99,7 @@ def _unify(pattern: Expr, call: Expr, values: _Values, own: _Values) -> _Values 
 def _weights(gap: Expr, case: Expr) -> list[Expr]:
     weights, u = [], sympy.Dummy()
     for call in _calls(case):
-        ours, theirs = (side.xreplace({call: u}).diff(u) for side in (gap, case))
+        ours, theirs = (derivative(side.xreplace({call: u}), u) for side in (gap, case))
         if ours != 0 and theirs != 0 and not (ours / theirs).has(u):
             weights.append(ours / theirs)
     return list(dict.fromkeys([*weights, S.One]))

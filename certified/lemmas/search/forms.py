@@ -146,6 +146,8 @@ class Form:
                 return self._sum(term, index, first, last, lambda n: sympy.harmonic(n, *parts[1:]))
             case sympy.Sum():
                 term, index, first, last = outer_sum(expression)
+                if term == 1 / index and first == 1:
+                    return self._ratio(sympy.harmonic(last))
                 return self._sum(
                     term, index, first, last, lambda n: sympy.Sum(term, (index, first, n))
                 )

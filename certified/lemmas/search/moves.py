@@ -1,26 +1,24 @@
 """The steps worth trying on a goal, the likeliest first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
-import numpy as np
 import sympy
-from sympy import Expr, S, Symbol, oo
+from sympy import Expr, Symbol, oo
 
 from certified.lemmas import steps
 from certified.lemmas.cells import cells
+from certified.lemmas.classical import STIRLING
 from certified.lemmas.domain import finite_ends, reals
 from certified.lemmas.expressions import branches
 from certified.lemmas.goal import Goal, Step, positive
 from certified.lemmas.search import calculus
+from certified.lemmas.search.counting import along_whole
 from certified.lemmas.search.facts import with_facts
 from certified.lemmas.search.floats import Sample
-from certified.lemmas.search.forms import Form, coefficients
+from certified.lemmas.search.forms import coefficients
 from certified.lemmas.search.regions import cut_where_zero, freed, has_dependents, widened
-from certified.lemmas.search.shapes import Move, Shapes, guarded, size
-
-_MOST_CASES = 12
+from certified.lemmas.search.shapes import COUNTS, Move, Shapes, guarded, size
 
 
 def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
@@ -29,10 +27,14 @@ def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
         yield from guarded(with_facts(goal, sample, facts))
     yield from guarded(calculus.coverings(goal, sample))
     yield from guarded(_without_void(goal, sample))
-    for x, span in goal.ranges:
-        if span.low == span.high or (not span.whole and (span.has_low or span.has_high)):
-            yield Move(0, Step(steps.by_ends, x))
-            return
+    closed = [x for x, span in goal.ranges if not span.whole and (span.has_low or span.has_high)]
+    if fixed := [x for x, span in goal.ranges if span.low == span.high]:
+        yield Move(0, Step(steps.by_ends, fixed[0]))
+        return
+    if closed:
+        yield Move(0, Step(steps.by_continuity), final=True)
+        yield Move(0, Step(steps.by_ends, closed[0]))
+        return
     calls = [c for side in (goal.smaller, goal.larger) for c in sympy.postorder_traversal(side)]
     if call := next((c for c in calls if isinstance(c, Expr) and branches(c)), None):
         yield from guarded(_branching(goal, call, sample))
@@ -44,14 +46,25 @@ def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
     if size(goal.gap) > 40 and (tidy := shapes.tidied()) is not None:
         yield Move(0, Step(steps.by_products, [(tidy, 1)]))
         return
+    yield from guarded(_of_squares(goal))
     yield from guarded(shapes.comparisons(urgent=True))
+    # Putting the variables of a polynomial in order often leaves no negative coefficient.
+    is_polynomial = len(goal.domain) > 2 and not shapes.form.functions_of(None, shapes.core)
+    cuts = guarded(_cuts(shapes))
+    yield from islice(cuts, int(is_polynomial))
     yield from guarded(calculus.along_each_variable(shapes))
+    if goal.gap.has(*COUNTS):
+        tidy = shapes.form.collected(shapes.form.value, None)
+        last = guarded(with_facts(goal, sample, STIRLING, gap=tidy))
+    else:
+        last = guarded(with_facts(goal, sample, _TANGENTS, cost=3))
     for n, span in goal.ranges:
         if span.whole:
-            yield from guarded(_whole(goal, n, sample))
+            yield from guarded(along_whole(goal, n, sample))
     yield from guarded(shapes.comparisons(urgent=False))
-    yield from guarded(_cuts(shapes))
-    yield from guarded(with_facts(goal, sample, _TANGENTS, cost=3))
+    yield from last if goal.gap.has(*COUNTS) else ()
+    yield from cuts
+    yield from last
 
 
 _U = Symbol("u")
@@ -72,6 +85,17 @@ def _without_void(goal: Goal, sample: Sample) -> Iterator[Move]:
                 x = [name for name in before if width.has(name)][-1]
                 if (general := freed(goal, x, sample)) is not None:
                     yield Move(0, widened(general))
+
+
+def _of_squares(goal: Goal) -> Iterator[Move]:
+    """A variable that appears only in even powers gives way to its square."""
+    for x, span in goal.ranges:
+        if not finite_ends(span) and not span.whole and not has_dependents(x, goal.domain):
+            gap = goal.gap.xreplace({x: sympy.sqrt(x)})
+            if len(goal.domain) > 1 and gap.is_rational_function(x):
+                general = positive(gap, {**goal.domain, x: reals(0)}, goal.strict)
+                values = {y: x**2 if y == x else y for y in general.domain}
+                yield Move(0, Step(steps.by_instance, general, values), final=True)
 
 
 def _branching(goal: Goal, call: Expr, sample: Sample) -> Iterator[Move]:
@@ -96,45 +120,10 @@ def _branching(goal: Goal, call: Expr, sample: Sample) -> Iterator[Move]:
                 yield Move(1, Step(steps.by_products, [(goal.gap - weaker, 1)], [(weaker, 1)]))
 
 
-def _whole(goal: Goal, n: Symbol, sample: Sample) -> Iterator[Move]:
-    span, before = goal.domain[n], []
-    if not goal.gap.has(sympy.Sum, sympy.harmonic, sympy.factorial, sympy.binomial, sympy.gamma):
-        real = {x: replace(other, whole=False) for x, other in goal.ranges}
-        yield Move(1, widened(goal.on(real)))
-    if (span.high - span.low).is_Integer and span.high - span.low <= _MOST_CASES:
-        yield Move(0, Step(steps.by_ends, n))
-    if has_dependents(n, goal.domain):
-        if (general := freed(goal, n, sample)) is None:
-            return
-        before, span = [widened(general)], general.domain[n]
-    if not span.has_low:
-        yield Move(1, Step(steps.by_cut, n, S.Zero if span.high == oo else span.high))
-        return
-    later, delays = sample.moved(n, n + 1), []
-    terms = [t for t in (goal.larger, goal.smaller, *sympy.Add.make_args(goal.gap)) if t.has(n)]
-    for factor in dict.fromkeys([S.One, *(_growth(term, n, sample) for term in terms)]):
-        if factor.has(sympy.Sum, sympy.harmonic) or -1 in sample.signs(factor):
-            continue
-        (after, error), (now, more) = later[goal.gap], sample[factor * goal.gap]
-        falls = (after - now < -4 * (error + more)) & ~(sample.each_sign(_room(n, span.high)) <= 0)
-        if falls.any():
-            places = sample[n - span.low].value
-            if 2 * places[falls].max() < places[np.isfinite(error + more)].max():
-                delays.append(places[falls].max())
-        else:
-            yield Move(1, *before, Step(steps.by_induction, n, factor))
-    # The step may hold only from some n on, and the first case is often one of its own.
-    delay = int(min(delays)) if delays and min(delays) < 1000 else 0
-    yield Move(2, Step(steps.by_cut, n, goal.domain[n].low + delay))
-
-
-def _room(n: Symbol, high: Expr) -> Expr:
-    return S.One if high == oo else high - n
-
-
-def _growth(term: Expr, n: Symbol, sample: Sample) -> Expr:
-    form = Form(term.xreplace({n: n + 1}) / term, sample)
-    return form.written(form.value)
+def _stands_for_a_variable(part: Expr, goal: Goal) -> bool:
+    number, rest = part.as_coeff_Add() if part.is_Add else part.as_coeff_Mul()
+    undone = -rest if part.is_Add else 1 / rest
+    return len(goal.domain) > 1 and number > 0 and set(undone.args) == set(goal.domain)
 
 
 def _cuts(shapes: Shapes) -> Iterator[Move]:
@@ -147,7 +136,12 @@ def _cuts(shapes: Shapes) -> Iterator[Move]:
         for part in coefficients(shapes.core, i)
         for factor, _ in part.factor()[1]
     ]
-    guides = [*shapes.changing, *(x - y for x, y in combinations(goal.domain, 2)), *guides]
+    # A sum of fixed size, or a product, leaves one more variable that has no name.
+    unnamed = [part for part in sympy.preorder_traversal(goal.gap) if part.is_Add or part.is_Mul]
+    unnamed = [part for part in unnamed if _stands_for_a_variable(part, goal)][:1]
+    orders = [x - y for x, y in combinations([*goal.domain, *unnamed], 2)]
+    guides = [*shapes.changing, *orders, *guides]
+    guides += [x - 1 for x in goal.domain if len(goal.domain) > 1]
     guides += [x for x, span in goal.ranges if not finite_ends(span)]
     seen = set()
     for guide in dict.fromkeys(guides):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from certified.lemmas import steps
+from certified.lemmas.classical import STIRLING
 from certified.lemmas.goal import Goal, Proof, Step
 from certified.lemmas.search.floats import Sample, place, spread
 from certified.lemmas.search.moves import moves
@@ -46,14 +47,14 @@ class Prover:
         self._facts, self._deadline = facts, 0.0
         self._nodes: dict[Goal, _Node] = {}
         self._samples: dict[object, Sample] = {}
-        self._proofs = {fact: Proof(Step(steps.by_signs)) for fact in facts}
+        self._proofs = {fact: Proof(Step(steps.by_signs)) for fact in (*facts, *STIRLING)}
         self._open: set[Goal] = set()
         self._starved = False
         self.timed_out = False
 
-    def prove(self, goal: Goal, deadline: float) -> Proof | None:
+    def prove(self, goal: Goal, seconds: float) -> Proof | None:
         """A later call goes on from what this one has found."""
-        self._deadline, self.timed_out = deadline, False
+        self._deadline, self.timed_out = time.process_time() + seconds, False
         try:
             with np.errstate(all="ignore"):
                 for budget in _BUDGETS:
@@ -128,6 +129,8 @@ class Prover:
                 [(s.rule.__name__, str(s.arguments)[:50]) for s in move.chain],
             )
             node.plans.append((move.cost, plan))
+            if move.final:
+                node.untried = iter(())
             yield node.plans[-1]
 
     def _apply(self, goal: Goal, chain: Sequence[Step], move: Move) -> _Plan:

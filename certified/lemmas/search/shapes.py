@@ -20,13 +20,19 @@ from certified.lemmas.verdict import UndecidedError
 # What sympy, FLINT and the steps raise on an expression that leads nowhere.
 DEAD_ENDS = (UndecidedError, InputError, ArithmeticError, LookupError, ValueError, TypeError)
 DEAD_ENDS += (RecursionError, NotImplementedError, DomainError)
+COUNTS = (sympy.Sum, sympy.harmonic, sympy.factorial, sympy.binomial, sympy.gamma)
+"""Functions that have no slope in the kit."""
 
 
 class Move:
     """Steps, each applied to the last goal of the one before. A free move loses nothing."""
 
-    def __init__(self, cost: int, *chain: Step, uses: Mapping[Expr, Step] | None = None) -> None:
+    def __init__(
+        self, cost: int, *chain: Step, final: bool = False, uses: Mapping[Expr, Step] | None = None
+    ) -> None:
         self.cost, self.chain = cost, chain
+        self.final = final
+        """Whether no other move need be tried, if this one applies."""
         self.uses = uses or {}
         """By gap: the step for a goal that the chain leaves."""
 
@@ -90,10 +96,7 @@ class Shapes:
         gap = self.goal.gap
         if len(parts) != 1:
             return len(self._plain) + len(parts) > 2 or any(k != 1 for _, k in self._plain)
-        awkward = (sympy.Sum, sympy.harmonic, sympy.factorial, sympy.binomial, sympy.gamma)
-        return parts[0].free_symbols < gap.free_symbols or gap.has(*awkward) > parts[0].has(
-            *awkward
-        )
+        return parts[0].free_symbols < gap.free_symbols or gap.has(*COUNTS) > parts[0].has(*COUNTS)
 
     def tidied(self) -> Expr | None:
         """The gap with its like terms together, if that makes it much shorter."""
@@ -177,11 +180,14 @@ class Shapes:
             top = parts[-1] * GENERATORS[i] ** (len(parts) - 1)
             high, low = form.factored(top), form.factored(top - self.core)
             high, low = (high, low) if sample.sign(high) > 0 else (-low, -high)
-            if sample.sign(high) <= 0 or sample.sign(low) <= 0 or (low, high) in seen:
+            signed = sample.sign(low) or i in form.roots
+            if sample.sign(high) <= 0 or not signed or (low, high) in seen:
                 continue
             seen.add((low, high))
             before = Step(steps.by_products, [*self._plain, (high - low, 1)])
-            if i in form.roots:
+            if sample.sign(low) < 0:
+                yield Move(1, before, Step(steps.by_products, [(-low, 1)], [(high, 1)]))
+            elif i in form.roots:
                 yield Move(1, before, Step(steps.by_powers, low, high, form.roots[i][0]))
             elif all(part.is_zero() for part in parts[1:-1]):
                 yield Move(1, before, Step(steps.by_logarithms, low, high))
