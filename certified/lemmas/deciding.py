@@ -10,6 +10,7 @@ from certified.lemmas.goal import Goal, Line
 from certified.lemmas.points import Point, is_witness
 from certified.lemmas.search.prover import Prover
 from certified.lemmas.search.witnesses import hidden_suspects, plain_suspects
+from certified.lemmas.steps import needs
 from certified.lemmas.verdict import UndecidedError
 
 # The closer look for a counterexample waits this long, since most true claims need no longer.
@@ -33,7 +34,15 @@ def proof_or_witness(goal: Goal, facts: Sequence[Goal]) -> tuple[Line, ...] | Po
     if proof is None and prover.timed_out:
         proof = prover.prove(goal, seconds_left())
     if proof is None:
-        stop = "the time ran out" if prover.timed_out else "no method is left"
-        raise UndecidedError(f"{stop}, and it remains to show that {prover.left_of(goal)}")
+        raise UndecidedError(_what_is_left(goal, prover))
     with limited_to(math.inf):  # The check is part of what the search has already done once.
         return check(goal, proof, facts)
+
+
+def _what_is_left(goal: Goal, prover: Prover) -> str:
+    stop = "the time ran out" if prover.timed_out else "no method is left"
+    with limited_to(1):
+        for need in needs(goal):  # Raises if the algebra cannot read a side.
+            if prover.prove(need, seconds_left()) is None:
+                return f"a side may be undefined, since it remains to show that {need}"
+    return f"{stop}, and it remains to show that {prover.left_of(goal)}"

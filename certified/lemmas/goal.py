@@ -1,6 +1,6 @@
 """An inequality to be shown, and the shape of a proof."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,10 +34,12 @@ class Goal:
     def on(self, domain: Domain) -> "Goal":
         return ordered(self.smaller, self.larger, domain, self.strict)
 
+    def relation(self) -> str:
+        return f"{self.smaller} {'<' if self.strict else '<='} {self.larger}"
+
     def __str__(self) -> str:
         where = ", ".join(_range_in_words(x, span) for x, span in self.ranges)
-        claim = f"{self.smaller} {'<' if self.strict else '<='} {self.larger}"
-        return f"{claim} for {where}" if where else claim
+        return f"{self.relation()} for {where}" if where else self.relation()
 
 
 def ordered(smaller: Expr, larger: Expr, domain: Domain, strict: bool = False) -> Goal:
@@ -75,9 +77,20 @@ class Line:
     goal: Goal
     words: str
     arguments: tuple[object, ...] = ()
+    is_identity: bool = False
 
-    def __str__(self) -> str:
-        return f"{'  ' * self.depth}{self.goal}: {self.words.format(*self.arguments)}"
+
+def written(lines: Iterable[Line]) -> Iterator[str]:
+    """A line names its ranges only if they are not among those of the claim that it serves."""
+    above: list[Goal] = []
+    for line in lines:
+        goal, above = line.goal, above[: line.depth]
+        is_same = above and set(goal.ranges) <= set(above[-1].ranges)
+        reason = line.words.format(*line.arguments)
+        claim = goal.relation() if is_same else str(goal)
+        claim = claim.replace(" <= ", " = ", int(line.is_identity))
+        yield f"{'  ' * line.depth}{claim}  [{reason}]"
+        above.append(goal)
 
 
 def _range_in_words(x: Symbol, span: Range) -> str:

@@ -4,19 +4,21 @@ import random
 from collections.abc import Iterator, Mapping
 
 import sympy
+from flint import fmpq
 from sympy import Expr, Rational, Symbol, oo
 from sympy.core.function import AppliedUndef
 
 from certified.core.exact.precision import working_precision
-from certified.lemmas.balls import BITS, Number, enclose, number, sign_of_ball
+from certified.lemmas.balls import BITS, Number, number, sign_of_ball
 from certified.lemmas.cells import cells
-from certified.lemmas.domain import Domain, Range, finite_ends
+from certified.lemmas.domain import Domain, Range
 from certified.lemmas.signs import ANY, NOT_NEGATIVE, POSITIVE, Signs
 from certified.lemmas.verdict import UndecidedError
 
 Point = dict[Symbol, Expr]
 
 _TRIES = 300
+_MORE_BITS = 2048
 _NEAR = [Rational(1, 2**bits) for bits in (5, 10, 20)]
 _SHARES = [Rational(i, 16) for i in range(17)] + _NEAR + [1 - share for share in _NEAR]
 _WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 8, 16, 40]
@@ -40,10 +42,10 @@ def points_of(domain: Domain) -> Iterator[Point]:
                 yield point
 
 
-def signs_at(left: Expr, right: Expr, point: Mapping[Symbol, Expr]) -> Signs:
+def signs_at(left: Expr, right: Expr, point: Mapping[Symbol, Expr], bits: int = BITS) -> Signs:
     """The possible signs of right − left; all three if a side may be undefined."""
     try:
-        with working_precision(BITS):
+        with working_precision(bits):
             balls = _balls(point)
             known = sign_of_ball(number(right, balls) - number(left, balls))
     except UndecidedError:
@@ -62,19 +64,27 @@ def exact_signs_at(left: Expr, right: Expr, point: Point) -> Signs:
     return known & cell.algebra.sign(cell.value(right) - cell.value(left))
 
 
+def check_defined_at(expression: Expr, point: Point) -> None:
+    with working_precision(BITS):
+        number(expression, _balls(point))
+
+
 def is_witness(left: Expr, right: Expr, allowed: Signs, domain: Domain, point: Point) -> bool:
     """Whether `point` is in the domain, both sides are defined there, and the claim fails."""
     if list(point) != list(domain):
         return False
     try:
         for x, span in domain.items():
-            for end in finite_ends(span):
-                _near(end, point)  # Raises if the end is undefined here.
             if not _is_within(point[x], span, point):
                 return False
-        # Equality refutes only a strict claim, and balls settle all else.
-        judge = exact_signs_at if allowed == POSITIVE else signs_at
-        return not judge(left, right, point) & allowed
+        known = signs_at(left, right, point)
+        if len(known) > 1 and not (left.has(sympy.Sum) or right.has(sympy.Sum)):
+            known = signs_at(left, right, point, _MORE_BITS)
+        # Equality refutes only a strict claim, and only algebra can show it.
+        is_short = all(max(abs(value.p), value.q) < 2**16 for value in point.values())
+        if len(known) > 1 and allowed == POSITIVE and is_short:
+            known = exact_signs_at(left, right, point)
+        return not known & allowed
     except UndecidedError:
         return False
 
@@ -125,7 +135,7 @@ def _is_within(value: Expr, span: Range, point: Point) -> bool:
         return False
     for end, side, included in ((span.low, 1, span.has_low), (span.high, -1, span.has_high)):
         if end not in (oo, -oo):
-            room = signs_at(sympy.S.Zero, side * (value - end.xreplace(point)), {})
+            room = signs_at(*(end, value)[::side], point)
             if not room <= (NOT_NEGATIVE if included else POSITIVE):
                 return False
     return True
@@ -136,10 +146,10 @@ def _near(end: Expr, point: Point) -> Expr:
     if end in (oo, -oo):
         return end
     with working_precision(BITS):
-        ball = enclose(end, _balls(point))
-        value = end.xreplace(point)
-        if value.is_Rational:
-            return value
+        value = number(end, _balls(point))
+        if isinstance(value, fmpq):
+            return Rational(int(value.p), int(value.q))
+        ball = value
         if not abs(ball) < 2**BITS:
             raise UndecidedError("the end of a range is too large")
         return Rational(int((ball * 2**40).mid().floor().unique_fmpz() or 0), 2**40)

@@ -29,7 +29,8 @@ def identity(left: Expr, right: Expr, domain: Domain | None = None) -> Verdict:
     """Both sides are defined, and equal, at every point of `domain`."""
     left, right, domain = _read(left, right, domain)
     goal = Goal(left, right, tuple(domain.items()))
-    return _decide(goal, ZERO, lambda: _by_algebra(left, right, ZERO, domain))
+    line = Line(0, goal, WORDS[by_signs], is_identity=True)
+    return _decide(goal, ZERO, lambda: _by_algebra(left, right, ZERO, domain), line)
 
 
 def inequality(
@@ -100,7 +101,7 @@ def induction(
         _by_algebra(factor * gap, gap.xreplace({on: on + 1}), allowed, steps, "in the step, ")
 
     goal = Goal(left, right, tuple(domain.items()))
-    line = None if allowed == ZERO else Line(0, goal, WORDS[by_induction], (on,))
+    line = Line(0, goal, WORDS[by_induction], (on,), is_identity=allowed == ZERO)
     return _decide(goal, allowed, prove, line, "induction")
 
 
@@ -140,7 +141,7 @@ def _facts(using: Iterable[Verdict]) -> list[Goal]:
 
 
 def _proved(goal: Goal, lines: tuple[Line, ...], reach: Reach = "all values") -> Verdict:
-    return Verdict("proved", reach, claim=goal, lines=lines)
+    return Verdict("proved", reach, claim=None if lines[0].is_identity else goal, lines=lines)
 
 
 def _refuted(allowed: Signs, witness: Point, reach: Reach = "all values") -> Verdict:
@@ -151,7 +152,7 @@ def _decide(
     goal: Goal,
     allowed: Signs,
     prove: Callable[[], None],
-    line: Line | None = None,
+    line: Line,
     reach: Reach = "all values",
     covering: bool = True,
 ) -> Verdict:
@@ -161,7 +162,7 @@ def _decide(
         return Verdict("undecided", reach, _NO_POINT)
     try:
         prove()
-        return Verdict("proved", reach) if line is None else _proved(goal, (line,), reach)
+        return _proved(goal, (line,), reach)
     except UndecidedError as error:
         undecided = Verdict("undecided", reach, str(error))
     if (witness := find_witness(left, right, allowed, domain)) is not None:

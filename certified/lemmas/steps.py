@@ -35,7 +35,7 @@ def by_signs(goal: Goal) -> list[Goal]:
     for x, span in goal.ranges:
         for room, closed in ((x - span.low, span.has_low), (span.high - x, span.has_high)):
             if goal.gap == room and not (goal.strict and closed):
-                return _defined(goal, goal.domain)
+                return needs(goal)
 
     def holds(cell: Cell) -> bool:
         known = cell.algebra.sign(_gap(goal, cell))
@@ -64,7 +64,7 @@ def by_products(goal: Goal, *products: Product) -> list[Goal]:
     for place, product in enumerate(products, start=1):
         for base, k in product:
             strict = k < 0 or (goal.strict and place == len(products))
-            if strict or k % 2:
+            if (strict or k % 2) and not (base.is_Rational and base > 0):
                 goals.append(positive(base, goal.domain, strict))
     return goals
 
@@ -88,14 +88,14 @@ def by_branch(goal: Goal, call: Expr, chosen: Expr) -> list[Goal]:
     pairs = [(other, chosen) for other in branches(call) if other != chosen]
     pairs = [pair[::-1] for pair in pairs] if isinstance(call, sympy.Min) else pairs
     goals = [ordered(low, high, goal.domain) for low, high in pairs]
-    return [*_defined(goal, goal.domain), *goals, _replaced(goal, {call: chosen}, goal.domain)]
+    return [*needs(goal), *goals, _replaced(goal, {call: chosen}, goal.domain)]
 
 
 def by_every_branch(goal: Goal, call: Expr) -> list[Goal]:
     _require(bool(branches(call)))
     check_claim([call], goal.domain)
     goals = [_replaced(goal, {call: part}, goal.domain) for part in branches(call)]
-    return [*_defined(goal, goal.domain), *goals]
+    return [*needs(goal), *goals]
 
 
 def by_ends(goal: Goal, x: Symbol) -> list[Goal]:
@@ -112,7 +112,7 @@ def by_ends(goal: Goal, x: Symbol) -> list[Goal]:
 def by_continuity(goal: Goal) -> list[Goal]:
     """If no range shrinks to a point while the earlier ones are open, each end is a limit."""
     _require(not goal.strict and not any(e.has(AppliedUndef) for e in (goal.smaller, goal.larger)))
-    goals, inside = _defined(goal, goal.domain), dict[Symbol, Range]()
+    goals, inside = needs(goal), dict[Symbol, Range]()
     for x, span in goal.ranges:
         if not span.whole and len(finite_ends(span)) == 2:
             goals.append(ordered(span.low, span.high, inside, strict=True))
@@ -155,7 +155,7 @@ def by_induction(goal: Goal, n: Symbol, factor: Expr) -> list[Goal]:
     span, others = goal.domain[n], others_than(n, goal.domain)
     _require(span.whole and span.has_low)
     steps = {**others, n: integers(span.low, span.high - 1)}
-    goals = _defined(goal, goal.domain) + _at(goal, goal.domain, n, span.low)
+    goals = needs(goal) + _at(goal, goal.domain, n, span.low)
     rise = goal.gap.xreplace({n: n + 1}) - factor * goal.gap
     return [*goals, positive(factor, steps, goal.strict), positive(rise, steps)]
 
@@ -181,10 +181,15 @@ def by_instance(goal: Goal, general: Goal, values: Mapping[Symbol, Expr]) -> lis
     return [*goals, general]
 
 
+def needs(goal: Goal) -> list[Goal]:
+    """Goals that together make both sides defined."""
+    return _defined(goal, goal.domain)
+
+
 WORDS: dict[Callable[..., list[Goal]], str] = {
     by_signs: "by exact algebra",
     by_covering: "by a covering with Arb balls",
-    by_products: "the gap is made of these parts",
+    by_products: "rewrite the gap in these parts",
     by_logarithms: "take logarithms",
     by_powers: "raise both sides to the power {2}",
     by_branch: "{0} is {1} here",
@@ -195,7 +200,7 @@ WORDS: dict[Callable[..., list[Goal]], str] = {
     by_slope: "the gap grows as {0} moves away from {1}",
     by_arch: "the gap is least at an end of the range of {0}",
     by_induction: "by induction on {0}",
-    by_instance: "a case of the last claim below",
+    by_instance: "a case of a wider claim",
 }
 
 
@@ -219,11 +224,11 @@ def _gap(goal: Goal, cell: Cell) -> Ratio:
 
 
 def _defined(goal: Goal, domain: Domain, smooth_in: Symbol = None) -> list[Goal]:
-    return list(_needs(Goal(goal.smaller, goal.larger, tuple(domain.items())), smooth_in))
+    return list(_cached_needs(Goal(goal.smaller, goal.larger, tuple(domain.items())), smooth_in))
 
 
 @lru_cache(maxsize=256)
-def _needs(goal: Goal, smooth_in: Symbol | None) -> list[Goal]:
+def _cached_needs(goal: Goal, smooth_in: Symbol | None) -> list[Goal]:
     return _on_cells(goal.domain, lambda cell: _gap(goal, cell) is not None, smooth_in)
 
 

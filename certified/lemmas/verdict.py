@@ -6,7 +6,7 @@ from typing import Literal
 
 from sympy import Expr
 
-from certified.lemmas.goal import Goal, Line
+from certified.lemmas.goal import Goal, Line, written
 
 Status = Literal["proved", "refuted", "undecided"]
 Reach = Literal["all values", "induction", "counterexample", "finite cases", "spot check"]
@@ -30,8 +30,8 @@ class Verdict:
 
     @property
     def steps(self) -> list[str]:
-        """The proof of an inequality, with what each step rests on indented below it."""
-        return [str(line) for line in self.lines]
+        """The proof, with what each step rests on indented below it."""
+        return list(written(self.lines))
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -64,4 +64,6 @@ def _all_of(verdicts: Iterable[Verdict]) -> Verdict:
             return verdict
         if outcome is None or outcome.status == "proved":
             outcome = verdict
-    return Verdict("undecided", reason="there are no cases") if outcome is None else outcome
+    if outcome is None:
+        return Verdict("undecided", reason="there are no cases")
+    return replace(outcome, claim=None, lines=())  # They are those of one case alone.

@@ -1,14 +1,16 @@
 """Inequalities as papers and competitions write them. Each is the arguments of `inequality`."""
 
 from sympy import (
-    E,
     Abs,
+    E,
     Max,
     Min,
     Rational,
     S,
     Sum,
+    atan,
     binomial,
+    cos,
     cosh,
     erf,
     erfc,
@@ -18,13 +20,11 @@ from sympy import (
     log,
     oo,
     pi,
+    sin,
+    sinh,
     sqrt,
     symbols,
     tanh,
-    sinh,
-    sin,
-    cos,
-    atan,
 )
 
 from certified.lemmas import integers, kl, reals, xi, xlogx
@@ -225,3 +225,4 @@ DEV2 = {
     "union": (1 - (1 - p) ** n, n * p, {p: UNIT, n: integers(1)}),
     "missing mass": (p * (1 - p) ** n, 1 / (E * n), {p: UNIT, n: integers(1)}),
 }
+TRUE = SAMPLES | DEV | DEV2

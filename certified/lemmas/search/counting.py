@@ -1,6 +1,6 @@
 """Moves along one whole variable: treating it as real, listing its values, and induction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,13 +8,15 @@ import sympy
 from sympy import Expr, S, Symbol, oo
 
 from certified.lemmas import steps
+from certified.lemmas.classical import STIRLING
 from certified.lemmas.goal import Goal, Step
+from certified.lemmas.search.facts import with_facts
 from certified.lemmas.search.floats import Sample
 from certified.lemmas.search.forms import Form
 from certified.lemmas.search.regions import freed, has_dependents, widened
 from certified.lemmas.search.shapes import COUNTS, Move
 
-_MOST_CASES, _LATEST_START = 12, 1000
+_MOST_CASES, _LATEST_START = 12, 200
 
 
 def along_whole(goal: Goal, n: Symbol, sample: Sample) -> Iterator[Move]:
@@ -30,19 +32,29 @@ def along_whole(goal: Goal, n: Symbol, sample: Sample) -> Iterator[Move]:
     if general is None:
         return
     before, span = [] if general is goal else [widened(general)], general.domain[n]
-    terms = [t for t in (goal.larger, goal.smaller, *sympy.Add.make_args(goal.gap)) if t.has(n)]
-    starts = []
-    for factor in dict.fromkeys([S.One, *(_growth(term, n, sample) for term in terms)]):
-        if not factor.has(sympy.Sum, sympy.harmonic) and -1 not in sample.signs(factor):
-            starts.append(_start_of_step(general, goal.gap, n, factor, sample))
-            if starts[-1] == 0:
-                yield Move(1, *before, Step(steps.by_induction, n, factor))
-    if general is goal and 0 not in starts and goal.gap.has(sympy.Sum, sympy.harmonic):
+    starts: list[int | None] = []
+
+    def inductions(factors: Iterable[Expr]) -> Iterator[Move]:
+        for factor in factors:
+            if not factor.has(*COUNTS) and -1 not in sample.signs(factor):
+                starts.append(_start_of_step(general, goal.gap, n, factor, sample))
+                if starts[-1] == 0:
+                    yield Move(1, *before, Step(steps.by_induction, n, factor))
+
+    yield from inductions([S.One])
+    if general is goal and starts != [0] and goal.gap.has(sympy.Sum, sympy.harmonic):
         for spare in _spares(goal, n, sample):
             stronger = goal.gap - spare
             if _start_of_step(goal, stronger, n, S.One, sample) == 0:
                 parts = Step(steps.by_products, [(stronger, 1)], [(spare, 1)])
                 yield Move(1, parts, uses={stronger: Step(steps.by_induction, n, S.One)})
+                break
+    if goal.gap.has(*COUNTS):
+        form = Form(goal.gap, sample)
+        yield from with_facts(goal, sample, STIRLING, gap=form.collected(form.value, None))
+    terms = [t for t in (goal.larger, goal.smaller, *sympy.Add.make_args(goal.gap)) if t.has(n)]
+    factors = dict.fromkeys(_growth(term, n, sample) for term in terms)
+    yield from inductions(factor for factor in factors if factor != 1)
     # The step may hold only from some n on, and the first case is often one of its own.
     delay = min((start - 1 for start in starts if start), default=0)
     yield Move(2, Step(steps.by_cut, n, goal.domain[n].low + delay))
@@ -59,7 +71,7 @@ def _start_of_step(goal: Goal, gap: Expr, n: Symbol, factor: Expr, sample: Sampl
         return 0
     places = sample[n - span.low].value
     last, known = places[falls].max(), places[np.isfinite(error + more)].max()
-    return int(last) + 1 if last < min(known / 2, _LATEST_START / len(goal.domain) ** 5) else None
+    return int(last) + 1 if last < min(known / 2, _LATEST_START / len(goal.domain) ** 3) else None
 
 
 def _spares(goal: Goal, n: Symbol, sample: Sample) -> Iterator[Expr]:

@@ -10,7 +10,7 @@ from certified.lemmas.domain import reals
 from certified.lemmas.expressions import derivative, outer_sum
 from certified.lemmas.goal import Goal, Step, positive
 from certified.lemmas.search.floats import Sample
-from certified.lemmas.search.shapes import Move
+from certified.lemmas.search.shapes import COUNTS, Move, size
 
 _Values = dict[Symbol, Expr]
 _MOST_MATCHES = 12
@@ -31,6 +31,12 @@ def with_facts(
                 rest = gap - sympy.Add(*(weight * term for term in sympy.Add.make_args(case)))
                 if -1 in sample.signs(weight) | sample.signs(rest) or not sample.signs(weight):
                     continue
+                if case.has(*COUNTS) and len(rest.atoms(*COUNTS)) >= len(gap.atoms(*COUNTS)):
+                    continue
+                if weight == 1 and not (
+                    set(_calls(gap)) - set(_calls(rest)) or size(rest) < size(gap)
+                ):
+                    continue
                 products = [[(rest, 1)], [(weight, 1), (case, 1)]]
                 if goal.strict and not (fact.strict and sample.sign(weight) > 0):
                     products.reverse()
@@ -44,7 +50,11 @@ def _with_slack(goal: Goal, gap: Expr, case: Expr) -> Step | None:
     slack = next(u for u in sympy.numbered_symbols("s") if u.name not in map(str, goal.domain))
     for call in _calls(case):
         rate = derivative(case.xreplace({call: slack}), slack)
-        if rate.is_Rational and derivative(gap.xreplace({call: slack}), slack).has(slack):
+        if (
+            rate.is_Rational
+            and not case.has(*COUNTS)
+            and derivative(gap.xreplace({call: slack}), slack).has(slack)
+        ):
             rest = gap.xreplace({call: call + (slack - case) / rate})
             general = positive(rest, {**goal.domain, slack: reals(0)}, goal.strict)
             return Step(steps.by_instance, general, {x: x for x in general.domain} | {slack: case})

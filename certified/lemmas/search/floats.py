@@ -53,6 +53,8 @@ class Sample:
 
     def __init__(self, size: int, variables: Mapping[Symbol, Estimate]) -> None:
         self.size, self.variables = size, dict(variables)
+        self.terms = 10_000
+        """How many terms a sum may have, at all the points together."""
         self._known: dict[Expr, Estimate] = dict(variables)
 
     def __getitem__(self, expression: Expr) -> Estimate:
@@ -112,14 +114,14 @@ class Sample:
         return Estimate(value, error)
 
     def _sum(self, term: Expr, index: Symbol, first: Expr, last: Expr) -> Estimate:
-        """The shortest sums first, as far as a budget of terms goes."""
+        """The shortest sums first, as far as `terms` goes."""
         start = self[first].value
         lengths = self[last].value - start + 1
         used = [x for x in self.variables if term.has(x)]
         rows = np.stack([lengths, start, *(self[x].value for x in used)], axis=1)
         rows, back = np.unique(np.where(np.isnan(rows), -1, rows), axis=0, return_inverse=True)
         counts = np.clip(rows[:, 0], 0, MOST_TERMS + 1).astype(int)
-        fits = (counts == rows[:, 0]) & (counts <= MOST_TERMS) & (counts.cumsum() < 3 * MOST_TERMS)
+        fits = (counts == rows[:, 0]) & (counts <= MOST_TERMS) & (counts.cumsum() < self.terms)
         counts *= fits
         owner = np.repeat(np.arange(len(rows)), counts)
         columns = rows[owner].T

@@ -8,7 +8,6 @@ from sympy import Expr, Symbol, oo
 
 from certified.lemmas import steps
 from certified.lemmas.cells import cells
-from certified.lemmas.classical import STIRLING
 from certified.lemmas.domain import finite_ends, reals
 from certified.lemmas.expressions import branches
 from certified.lemmas.goal import Goal, Step, positive
@@ -18,7 +17,7 @@ from certified.lemmas.search.facts import with_facts
 from certified.lemmas.search.floats import Sample
 from certified.lemmas.search.forms import coefficients
 from certified.lemmas.search.regions import cut_where_zero, freed, has_dependents, widened
-from certified.lemmas.search.shapes import COUNTS, Move, Shapes, guarded, size
+from certified.lemmas.search.shapes import Move, Shapes, guarded, size
 
 
 def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
@@ -52,19 +51,13 @@ def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
     is_polynomial = len(goal.domain) > 2 and not shapes.form.functions_of(None, shapes.core)
     cuts = guarded(_cuts(shapes))
     yield from islice(cuts, int(is_polynomial))
-    yield from guarded(calculus.along_each_variable(shapes))
-    if goal.gap.has(*COUNTS):
-        tidy = shapes.form.collected(shapes.form.value, None)
-        last = guarded(with_facts(goal, sample, STIRLING, gap=tidy))
-    else:
-        last = guarded(with_facts(goal, sample, _TANGENTS, cost=3))
-    for n, span in goal.ranges:
-        if span.whole:
-            yield from guarded(along_whole(goal, n, sample))
+    reals_first = [calculus.along_each_variable(shapes)]
+    wholes = [along_whole(goal, n, sample) for n, span in goal.ranges if span.whole]
+    for kind in wholes + reals_first if goal.gap.has(sympy.Sum) else reals_first + wholes:
+        yield from guarded(kind)
     yield from guarded(shapes.comparisons(urgent=False))
-    yield from last if goal.gap.has(*COUNTS) else ()
     yield from cuts
-    yield from last
+    yield from guarded(with_facts(goal, sample, _TANGENTS, cost=3))
 
 
 _U = Symbol("u")

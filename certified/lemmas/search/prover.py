@@ -114,20 +114,8 @@ class Prover:
                 if (move := next(node.untried, None)) is None:
                     return
                 plan = self._apply(goal, move.chain, move)
-            except DEAD_ENDS as error:
-                DEBUG and print(
-                    "  " * len(self._open),
-                    "dead",
-                    repr(error)[:100],
-                    move.chain[-1].rule.__name__ if "move" in locals() and move else "",
-                )
+            except DEAD_ENDS:
                 continue
-            DEBUG and print(
-                "  " * len(self._open),
-                f"{time.process_time():.2f}",
-                str(goal)[:200],
-                [(s.rule.__name__, str(s.arguments)[:50]) for s in move.chain],
-            )
             node.plans.append((move.cost, plan))
             if move.final:
                 node.untried = iter(())
@@ -163,8 +151,3 @@ class Prover:
     def _proof(self, plan: _Plan) -> Proof:
         parts = (self._proof(p) if isinstance(p, _Plan) else self._proofs[p] for p in plan.parts)
         return Proof(plan.step, tuple(parts))
-
-
-import os
-
-DEBUG = os.environ.get("DEBUG")

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr, Rational, S, oo
 
 from certified.lemmas.balls import MOST_TERMS
+from certified.lemmas.domain import finite_ends
 from certified.lemmas.goal import Goal
 from certified.lemmas.points import Point
 from certified.lemmas.search.floats import Floats, Sample, place, spread
@@ -35,7 +36,9 @@ def hidden_suspects(goal: Goal) -> list[Point]:
             # A long sum is dear, so there is one point for each doubling of the whole variables.
             ladder = np.log(0.9 * MOST_TERMS / 2.0 ** np.arange(12))
             rows = [ladder * span.whole for _, span in goal.ranges]
-            return list(_failures(goal, place(goal.domain, np.array(rows))))
+            sample = place(goal.domain, np.array(rows))
+            sample.terms = 2 * MOST_TERMS
+            return list(_failures(goal, sample))
         sample, scores = _descend(goal)
         found = list(_failures(goal, sample))
         for i in np.argsort(scores)[:: _CLIMBERS // 12][:6]:
@@ -114,6 +117,8 @@ def _seems_within(value: Expr, low: Expr, high: Expr, point: Point) -> bool:
 
 def _far(goal: Goal) -> Iterator[Point]:
     """Each variable in the middle of its range, or very close to either end."""
+    if any(end.atoms(sympy.Pow, sympy.Function) for _, s in goal.ranges for end in finite_ends(s)):
+        return  # sympy would work out such an end exactly.
     for far, sides in product(_FAR, islice(product((1, -1, 0), repeat=len(goal.domain)), 27)):
         point: Point = {}
         for (x, span), side in zip(goal.ranges, sides, strict=True):
