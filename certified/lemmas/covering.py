@@ -19,7 +19,16 @@ from certified.lemmas.verdict import UndecidedError
 _MOST_BOXES = 5000
 # Slopes are worth their cost only if so many plain balls have not been enough.
 _PLAIN_BOXES = 30
-_SMOOTH = (sympy.exp, sympy.log, sympy.erf, sympy.erfc, sympy.sin, sympy.cos, sympy.atan, xlogx)
+_SMOOTH: tuple[type, ...] = (
+    sympy.exp,
+    sympy.log,
+    sympy.erf,
+    sympy.erfc,
+    sympy.sin,
+    sympy.cos,
+    sympy.atan,
+    xlogx,
+)
 _SMOOTH += (sympy.sinh, sympy.cosh, sympy.tanh)
 _Box = list[tuple[fmpq, fmpq]]
 

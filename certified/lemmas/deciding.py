@@ -1,7 +1,8 @@
 """Deciding an inequality unaided. The search proposes; only a checked proof or point counts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import takewhile
 
 from certified.lemmas.checking import check
@@ -9,6 +10,7 @@ from certified.lemmas.clock import limited_to, seconds_left
 from certified.lemmas.goal import Goal, Line
 from certified.lemmas.points import Point, is_witness
 from certified.lemmas.search.prover import Prover
+from certified.lemmas.search.shapes import DEAD_ENDS
 from certified.lemmas.search.witnesses import hidden_suspects, plain_suspects
 from certified.lemmas.steps import needs
 from certified.lemmas.verdict import UndecidedError
@@ -20,22 +22,24 @@ _FIRST_SECONDS = 0.3
 def proof_or_witness(goal: Goal, facts: Sequence[Goal]) -> tuple[Line, ...] | Point:
     """Raises, and says what is left, if neither is found in time."""
 
-    def witness(suspects: Iterable[Point]) -> Point | None:
-        timely = takewhile(lambda _: seconds_left() > 0, suspects)
+    def witness(suspects: Callable[[Goal], list[Point]]) -> Point | None:
         claim = goal.smaller, goal.larger, goal.allowed, goal.domain
-        return next((point for point in timely if is_witness(*claim, point)), None)
+        with suppress(*DEAD_ENDS):
+            timely = takewhile(lambda _: seconds_left() > 0, suspects(goal))
+            return next((point for point in timely if is_witness(*claim, point)), None)
+        return None
 
-    if (point := witness(plain_suspects(goal))) is not None:
+    if (point := witness(plain_suspects)) is not None:
         return point
     prover = Prover(facts)
     proof = prover.prove(goal, min(_FIRST_SECONDS, seconds_left() / 4))
-    if proof is None and (point := witness(hidden_suspects(goal))) is not None:
+    if proof is None and (point := witness(hidden_suspects)) is not None:
         return point
     if proof is None and prover.timed_out:
         proof = prover.prove(goal, seconds_left())
     if proof is None:
         raise UndecidedError(_what_is_left(goal, prover))
-    with limited_to(math.inf):  # The check is part of what the search has already done once.
+    with limited_to(math.inf):  # The search has taken each of these steps once already.
         return check(goal, proof, facts)
 
 

@@ -1,6 +1,6 @@
 """Reading sympy expressions without asking sympy to judge them."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import lru_cache
 
 import sympy
@@ -9,7 +9,7 @@ from sympy import Expr, Symbol, exp, log, sqrt
 from certified.errors import InputError
 
 _TERM = sympy.Dummy("k")
-_DEFINITIONS = {
+_DEFINITIONS: dict[object, Callable[..., Expr]] = {
     sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
     sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
     sympy.tanh: lambda x: 1 - 2 / (exp(2 * x) + 1),
@@ -57,7 +57,7 @@ def outer_sum(total: Expr) -> tuple[Expr, Symbol, Expr, Expr]:
 def definition(expression: Expr) -> Expr | None:
     """A function in terms of simpler ones. sympy may cancel a part of its arguments on the way."""
     define = _DEFINITIONS.get(expression.func)
-    return None if define is None else define(*expression.args)  # type: ignore[operator]
+    return None if define is None else define(*expression.args)
 
 
 def branches(expression: Expr) -> list[Expr]:

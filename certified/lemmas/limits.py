@@ -11,7 +11,16 @@ from certified.lemmas.functions import xlogx
 from certified.lemmas.signs import NEGATIVE, POSITIVE
 from certified.lemmas.verdict import UndecidedError
 
-_CONTINUOUS = (sympy.Add, sympy.Mul, sympy.Pow, sympy.exp, sympy.log, sympy.erf, sympy.erfc, xlogx)
+_CONTINUOUS: tuple[type, ...] = (
+    sympy.Add,
+    sympy.Mul,
+    sympy.Pow,
+    sympy.exp,
+    sympy.log,
+    sympy.erf,
+    sympy.erfc,
+    xlogx,
+)
 _CONTINUOUS += (sympy.sin, sympy.cos, sympy.atan)
 _AT_INFINITY = {
     (sympy.exp, oo): oo,

@@ -135,7 +135,7 @@ def _is_within(value: Expr, span: Range, point: Point) -> bool:
         return False
     for end, side, included in ((span.low, 1, span.has_low), (span.high, -1, span.has_high)):
         if end not in (oo, -oo):
-            room = signs_at(*(end, value)[::side], point)
+            room = signs_at(end, value, point) if side > 0 else signs_at(value, end, point)
             if not room <= (NOT_NEGATIVE if included else POSITIVE):
                 return False
     return True

@@ -9,7 +9,7 @@ from sympy import Expr
 from certified.lemmas.parsing import parse_claim, parse_domain
 from certified.lemmas.points import check_defined_at
 from certified.lemmas.rules import identity, inequality
-from certified.lemmas.verdict import UndecidedError, Verdict
+from certified.lemmas.verdict import Reach, UndecidedError, Verdict
 
 
 def decide(text: str, conditions: Iterable[str], seconds: float) -> Verdict:
@@ -34,7 +34,7 @@ def decide(text: str, conditions: Iterable[str], seconds: float) -> Verdict:
         verdicts.append(verdict)
     if failed := [verdict for verdict in verdicts if not verdict]:
         return failed[-1]
-    reach = "induction" if any(v.reach == "induction" for v in verdicts) else "all values"
+    reach: Reach = "induction" if any(v.reach == "induction" for v in verdicts) else "all values"
     lines = tuple(line for v in verdicts[: len(claim.relations)] for line in v.lines)
     return Verdict("proved", reach, lines=lines)
 

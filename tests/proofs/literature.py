@@ -83,7 +83,7 @@ FALSE = {
     "slow power": (log(x), x ** Rational(1, 100) + 20, {x: reals(1)}, False),
 }
 
-DEV = {
+COMMON = {
     "log": (log(1 + x), x, {x: reals(-1, oo, "()")}),
     "log below": (x / (1 + x), log(1 + x), {x: reals(-1, oo, "()")}),
     "Pade": (2 * x / (2 + x), log(1 + x), {x: HALF_LINE}),
@@ -97,7 +97,7 @@ DEV = {
     "harmonic below": (log(n + 1), harmonic(n), {n: integers(0)}),
     "squares": (Sum(1 / k**2, (k, 1, n)), 2 - 1 / n, {n: integers(1)}),
     "roots": (Sum(1 / sqrt(k), (k, 1, n)), 2 * sqrt(n), {n: integers(1)}),
-    "factorial": ((n / E) ** n, factorial(n), {n: integers(1)}),
+    "factorial": ((n / E) ** n, factorial(n), {n: integers(0)}),
     "central binomial": (binomial(2 * n, n), 4**n / sqrt(3 * n + 1), {n: integers(1)}),
     "binomial": (binomial(n, k), (E * n / k) ** k, {n: integers(1), k: integers(1, n)}),
     "doubling": (n**2, 2**n, {n: integers(4)}),
@@ -157,16 +157,15 @@ DEV = {
     "simplex": (a * b + (a + b) * (1 - a - b), Rational(1, 3), {a: UNIT, b: reals(0, 1 - a)}),
     "Catoni's moment": (1 - p + p * exp(-t), exp(-p * (1 - exp(-t))), {p: UNIT, t: LINE}),
 }
-
-C1, C3 = 1 - a - b, 1 / (a * b)
+REST, INVERSE = 1 - a - b, 1 / (a * b)
 TRIANGLE = {a: OPEN, b: reals(0, 1 - a, "()")}
 ABC = dict.fromkeys((a, b, c), POSITIVE)
-DEV2 = {
+HARDER = {
     "fourth powers": (x * y * z * (x + y + z), x**4 + y**4 + z**4, dict.fromkeys((x, y, z), LINE)),
-    "product on a simplex": (a * b * C1, Rational(1, 27), TRIANGLE),
-    "reciprocals on a simplex": (64, (1 + 1 / a) * (1 + 1 / b) * (1 + 1 / C1), TRIANGLE),
-    "entropy of three": (-a * log(a) - b * log(b) - C1 * log(C1), log(3), TRIANGLE),
-    "unit product": (a + b + C3, a**2 + b**2 + C3**2, {a: POSITIVE, b: POSITIVE}),
+    "product on a simplex": (a * b * REST, Rational(1, 27), TRIANGLE),
+    "reciprocals on a simplex": (64, (1 + 1 / a) * (1 + 1 / b) * (1 + 1 / REST), TRIANGLE),
+    "entropy of three": (-a * log(a) - b * log(b) - REST * log(REST), log(3), TRIANGLE),
+    "unit product": (a + b + INVERSE, a**2 + b**2 + INVERSE**2, {a: POSITIVE, b: POSITIVE}),
     "four means": (
         4 * a * b * c * d,
         a**4 + b**4 + c**4 + d**4,
@@ -211,7 +210,11 @@ DEV2 = {
     "h and root": (x**2 / (2 * (1 + x)), 1 + x - sqrt(1 + 2 * x), {x: HALF_LINE}),
     "kl below": (q * log(1 / p) - log(2), kl(q, p), COINS),
     "Catoni's dual": (-t * q - log(1 - p + p * exp(-t)), kl(q, p), COINS | {t: POSITIVE}),
-    "Vajda": (log((1 + x) / (1 - x)) - 2 * x / (1 + x), -log(1 - x**2) + 1, {x: reals(0, 1, "[)")}),
+    "logarithm of odds": (
+        log((1 + x) / (1 - x)) - 2 * x / (1 + x),
+        -log(1 - x**2) + 1,
+        {x: reals(0, 1, "[)")},
+    ),
     "sine": (sin(x), x, {x: HALF_LINE}),
     "Jordan": (2 * x / pi, sin(x), {x: reals(0, pi / 2)}),
     "cosine": (1 - x**2 / 2, cos(x), {x: LINE}),
@@ -225,4 +228,48 @@ DEV2 = {
     "union": (1 - (1 - p) ** n, n * p, {p: UNIT, n: integers(1)}),
     "missing mass": (p * (1 - p) ** n, 1 / (E * n), {p: UNIT, n: integers(1)}),
 }
-TRUE = SAMPLES | DEV | DEV2
+
+# The search was not adjusted to these, so they measure how far it reaches.
+UNSEEN = {
+    "Topsoe below": (x * (6 + 3 * x) / (6 + 6 * x + x**2), log(1 + x), {x: HALF_LINE}),
+    "Bennett and logarithm": (x * log(1 + x) / 2, (1 + x) * log(1 + x) - x, {x: HALF_LINE}),
+    "Bennett and Bernstein": (
+        9 * (1 + x / 3 - sqrt(1 + 2 * x / 3)),
+        (1 + x) * log(1 + x) - x,
+        {x: HALF_LINE},
+    ),
+    "exp on a window": (exp(x), 1 + x + 3 * x**2 / 4, {x: reals(-1, 1)}),
+    "chi-squared moment": (
+        exp(-t) / sqrt(1 - 2 * t),
+        exp(2 * t**2),
+        {t: reals(-S.One / 4, S.One / 4)},
+    ),
+    "Kearns and Saul": (
+        log((1 - p) * exp(-t * p) + p * exp(t * (1 - p))),
+        t**2 * (1 - 2 * p) / (4 * log((1 - p) / p)),
+        {p: reals(0, S.Half, "()"), t: LINE},
+    ),
+    "kl and its Poisson form": (q * log(q / p) - q + p, kl(q, p), {p: OPEN, q: OPEN}),
+    "kl and the sum": ((p - q) ** 2 / (2 * (p + q)), kl(q, p), COINS),
+    "kl near a half": (kl(S.Half + x, S.Half), 4 * x**2, {x: reals(-S.Half, S.Half)}),
+    "lambda bound": (t * (1 - t / 2) * p - t * q, kl(q, p), COINS | {t: reals(0, 2, "()")}),
+    "Catoni's factor": (t / (1 - exp(-t)), 1 / (1 - t / 2), {t: reals(0, 2, "()")}),
+    "Hedge": (r**x, 1 - (1 - r) * x, {r: reals(0, 1, "(]"), x: UNIT}),
+    "boosting": (2 * sqrt(p * (1 - p)), exp(-2 * (S.Half - p) ** 2), {p: UNIT}),
+    "log-sum-exp": (
+        log(exp(x) + exp(y) + exp(z)),
+        Max(x, y, z) + log(3),
+        dict.fromkeys((x, y, z), LINE),
+    ),
+    "central binomial below": (4**n / (2 * sqrt(n)), binomial(2 * n, n), {n: integers(1)}),
+    "harmonic and root": (harmonic(n), 2 * sqrt(n) - 1, {n: integers(1)}),
+    "Prod": (log(1 + x), x - x**2 / 2 + x**3 / 3, {x: reals(-1, oo, "()")}),
+    "three sums": (8 * a * b * c, (a + b) * (b + c) * (c + a), dict.fromkeys((a, b, c), HALF_LINE)),
+    "Iran 1996": (
+        Rational(9, 4),
+        (a * b + b * c + c * a) * (1 / (a + b) ** 2 + 1 / (b + c) ** 2 + 1 / (c + a) ** 2),
+        ABC,
+    ),
+    "powers swapped": (a**b * b**a, a**a * b**b, {a: POSITIVE, b: POSITIVE}),
+}
+TRUE = SAMPLES | COMMON | HARDER

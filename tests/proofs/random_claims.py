@@ -166,14 +166,13 @@ def decided(left, right, domain, strict=False):
 
 def smooth_expression(rng, leaves):
     u = rng.choice([x, x, x**2, -x, 2 * x, x / 2, x * leaves[-1], x + leaves[-1]])
-    return rng.choice(
-        [exp(u), log(1 + u), sqrt(1 + u), 1 / (1 + u), cosh(u), tanh(u), erf(u), log(1 + exp(u))]
-        + [(1 + u) * log(1 + u), u**3, u**2, sympy.sin(u), sympy.atan(u), (1 + x) ** leaves[-1]]
-    )
+    functions = [exp(u), log(1 + u), sqrt(1 + u), 1 / (1 + u), cosh(u), tanh(u), erf(u), u**2, u**3]
+    functions += [log(1 + exp(u)), (1 + u) * log(1 + u), sympy.sin(u), sympy.atan(u)]
+    return rng.choice([*functions, (1 + x) ** leaves[-1]])
 
 
 def touching(rng):
-    """A function against its Taylor polynomial: the gap is 0 at a point, with either sign near it."""
+    """A function against its Taylor polynomial, so that the gap is 0 at a point."""
     domain = {y: random_range(rng)} if rng.random() < 0.3 else {}
     domain[x] = random_range(rng, list(domain))
     first, second = (smooth_expression(rng, list(domain)[::-1]) for _ in range(2))

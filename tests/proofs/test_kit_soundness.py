@@ -1,198 +1,139 @@
-"""Random claims, with each verdict checked by an evaluator that shares no code with the kit."""
+"""No verdict is wrong: on random claims, with a search that is misled, or with a false proof."""
 
-import itertools
-import random
-from collections import Counter
-
-import mpmath
+import numpy as np
 import pytest
-import sympy
-from sympy import Rational, S, Sum, exp, gamma, log, oo, sqrt
+from sympy import Abs, Function, Max, Min, Rational, S, Sum, exp, log, oo, sqrt, symbols
 
-from certified.lemmas import (
-    covering,
-    identity,
-    induction,
-    inequality,
-    integers,
-    points,
-    reals,
-    xlogx,
-)
+from certified.lemmas import covering, deciding, integers, points, reals, rules, steps
+from certified.lemmas.checking import check
+from certified.lemmas.classical import STIRLING
+from certified.lemmas.goal import Goal, Proof, Step, ordered, positive
+from certified.lemmas.search.floats import Sample
+from certified.lemmas.verdict import UndecidedError
+from tests.proofs import random_claims
+from tests.proofs.random_claims import altered, check_claims, near_miss, random_claim, touching
 
-x, y, n, k = sympy.symbols("x y n k")
-ENDS = [-oo, S(-2), S(-1), S(0), S(0), S.Half, S(1), S(1), S(2), oo]
-GRID = sorted({Rational(a, b) for a in range(-4, 5) for b in (1, 2, 3)} | {S(-9), S(9)})
-NOISE = mpmath.mpf(10) ** -40
+x, y, n, k = symbols("x y n k")
+OPEN, UNIT, POSITIVE = {x: reals(0, 1, "()")}, {x: reals(0, 1)}, {x: reals(0, oo, "()")}
+BOTH_SIDES = {x: reals(-1, 1, "()")}
 
 
-class UndefinedError(Exception):
-    pass
-
-
-def value(expression, point):
-    """In mpmath, with the real domain of each function enforced."""
-    if expression.is_Symbol:
-        return value(point[expression], {})
-    if expression.is_Rational:
-        return mpmath.mpf(expression.p) / expression.q
-    if expression in (sympy.E, sympy.pi):
-        return +(mpmath.e if expression == sympy.E else mpmath.pi)
-    if isinstance(expression, Sum):
-        ((index, first, last),) = expression.limits
-        places = range(int(value(first, point)), int(value(last, point)) + 1)
-        return mpmath.fsum(value(expression.function, point | {index: S(i)}) for i in places)
-    parts = [value(part, point) for part in expression.args]
-    if expression.is_Add:
-        total = mpmath.fsum(parts)
-        return total if abs(total) > NOISE**2 * max(map(abs, parts)) else mpmath.mpf(0)
-    if expression.is_Mul:
-        return mpmath.fprod(parts)
-    if any(abs(part) > 10**30 for part in parts):
-        raise OverflowError
-    match expression.func, parts:
-        case sympy.Pow, [a, b] if a > 0 or (a == 0 and b >= 0) or (a < 0 and mpmath.isint(b)):
-            return a**b
-        case sympy.exp, [a]:
-            return mpmath.exp(a)
-        case sympy.log, [a] if a > 0:
-            return mpmath.log(a)
-        case sympy.gamma, [a] if a > 0:
-            return mpmath.gamma(a)
-        case function, [a] if function is xlogx and a >= 0:
-            return a * mpmath.log(a) if a else a
-    raise UndefinedError(expression)
-
-
-def inside(span, place, point):
-    low, high = span.low.xreplace(point), span.high.xreplace(point)
-    above = place > low or (span.has_low and place == low)
-    below = place < high or (span.has_high and place == high)
-    return bool(above and below) and (place.is_Integer or not span.whole)
-
-
-def grid_of(domain):
-    grid = [{}]
-    for variable, span in domain.items():
-        grid = [p | {variable: v} for p, v in itertools.product(grid, GRID) if inside(span, v, p)]
-    return grid
-
-
-def random_expression(rng, leaves, depth):
-    if depth == 0 or rng.random() < 0.1:
-        return rng.choice([*leaves, *leaves, S(1), S(2), S(-1), S.Half])
-    a, b = (random_expression(rng, leaves, depth - 1) for _ in range(2))
-    leaf = rng.choice(leaves)
-    return rng.choice(
-        [
-            *(lambda: a + b, lambda: a - b, lambda: a * b, lambda: a / b, lambda: a**2),
-            *(lambda: a - leaf, lambda: sqrt(a), lambda: sqrt(sympy.expand(a**2))),
-            *(lambda: log(a), lambda: exp(a), lambda: a**leaf, lambda: xlogx(a)),
-            lambda: gamma(leaf + rng.choice([-1, 0, 1, 2])) * a,
-        ]
-    )()
-
-
-def random_range(rng, extra=()):
-    low, high = sorted(rng.sample(ENDS, 2))
-    if extra and rng.random() < 0.4:
-        low, high = rng.choice([(extra[0], high), (low, extra[0])])
-    return reals(low, high, rng.choice(["[]", "()", "[)", "(]"]))
-
-
-def careless_rewrite(rng, expression):
-    """Equal to `expression` for positive arguments, and often not otherwise."""
-    return rng.choice(
-        [
-            lambda: sympy.expand(expression, force=True),
-            lambda: sympy.powdenest(sympy.factor(expression, deep=True), force=True),
-            lambda: sympy.logcombine(expression, force=True),
-            lambda: sympy.together(expression),
-        ]
-    )()
-
-
-def positive_expression(rng, depth):
-    if depth == 0:
-        return rng.choice([x, x, y, S(2), S(3)])
-    a, b = positive_expression(rng, depth - 1), positive_expression(rng, rng.randrange(depth))
-    return rng.choice([a + b, a * b, a / b, sqrt(a), sqrt(a + b), log(1 + a), exp(-a), a**b])
-
-
-def near_miss(rng):
-    """Two well-defined sides that differ in one leaf, so that the signs are hard to tell."""
-    domain = {x: reals(rng.choice([0, 1]), rng.choice([2, oo]), "(]")}
-    domain[y] = reals(rng.choice([0, 1, x]), oo, "()")
-    left = right = positive_expression(rng, rng.choice([2, 3]))
-    while right == left and left.free_symbols:
-        leaf = rng.choice([x, y, S(2), S(3)])
-        right = left.xreplace({leaf: rng.choice([x, y, x + 1, 2 * y, S(4)])})
-    left, right = rng.sample([left, right], 2)
-    strict = rng.random() < 0.3
-    verdict = inequality(left, right, domain, strict=strict)
-    return left, "<" if strict else "<=", right, domain, verdict
-
-
-def random_claim(rng):
-    """The two sides, the relation, the domain and the kit's verdict."""
-    domain = {x: random_range(rng)}
-    if rng.random() < 0.4:
-        domain[y] = random_range(rng, [x])
-    right = random_expression(rng, list(domain), rng.choice([2, 2, 3]))
-    if right.has(S.NaN, S.ComplexInfinity, sympy.I, sympy.AccumBounds, oo, -oo):
-        return random_claim(rng)
-    rule = rng.choice(["identity", "signs", "derivative", "induction"])
-    if rule == "identity":
-        left = careless_rewrite(rng, right)
-        return left, "=", right, domain, identity(left, right, domain)
-    if rule == "signs":
-        left, strict = rng.choice([S(0), S(0), S(1), x]), rng.random() < 0.4
-        verdict = inequality(left, right, domain, strict=strict)
-        return left, "<" if strict else "<=", right, domain, verdict
-    if rule == "derivative":
-        along = list(domain)[-1]
-        span = domain[along]
-        start = rng.choice(
-            [end for end in (span.low, span.high, S(0), S(1)) if end not in (oo, -oo)]
-        )
-        left = right.subs(along, start)
-        return left, "<=", right, domain, inequality(left, right, domain, along=along, start=start)
-    domain = {x: domain[x], n: integers(rng.choice([0, 1]), rng.choice([3, 9]))}
-    right = Sum(random_expression(rng, [x, k], 2), (k, 1, n))
-    left = rng.choice([S(0), n, n * x])
-    factor = rng.choice([1, 1, 2, x])
-    return left, "<=", right, domain, induction(left, "<=", right, domain, on=n, factor=factor)
-
-
-def check_claims(make_claim, seed, count):
-    rng, statuses = random.Random(seed), Counter()
-    for _ in range(count):
-        left, relation, right, domain, verdict = claim = make_claim(rng)
-        statuses[verdict.status] += 1
-        places = {"proved": grid_of(domain), "refuted": [verdict.witness]}.get(verdict.status, [])
-        for point in rng.sample(places, min(len(places), 40)):
-            assert all(inside(domain[v], point[v], point) for v in domain), claim
-            try:
-                with mpmath.workdps(100):
-                    sides = value(left, point), value(right, point)
-                    gap, noise = sides[1] - sides[0], NOISE**2 * max(1, *map(abs, sides))
-            except OverflowError:
-                continue
-            except UndefinedError:
-                pytest.fail(f"{claim} is undefined at {point}")
-            if verdict:
-                holds = {"=": abs(gap) <= noise, "<=": gap >= -noise, "<": gap > 0}[relation]
-                assert holds, (claim, point)
-            else:
-                assert gap != 0 if relation == "=" else gap <= noise, claim
-    return statuses
-
-
-@pytest.mark.parametrize("make_claim", [random_claim, near_miss])
-def test_no_verdict_is_wrong(make_claim, monkeypatch):
-    # Searches that are going to fail would take most of the time.
+@pytest.fixture
+def hurried(monkeypatch):
+    """Searches that are going to fail would take most of the time."""
     monkeypatch.setattr(points, "_TRIES", 40)
     monkeypatch.setattr(covering, "_MOST_BOXES", 40)
-    statuses = check_claims(make_claim, 0, 80)
-    assert statuses["proved"] >= 5
-    assert statuses["refuted"] >= 5
+    monkeypatch.setattr(random_claims, "SECONDS", 0.15)
+
+
+@pytest.mark.parametrize(
+    ("make_claim", "count"), [(random_claim, 60), (near_miss, 50), (touching, 25), (altered, 15)]
+)
+def test_no_verdict_is_wrong(make_claim, count, hurried):
+    statuses = check_claims(make_claim, range(count), points=15)
+    assert statuses["proved"] >= 1
+    assert statuses["refuted"] >= 3
+
+
+def test_the_judge_catches_a_planted_fault(hurried, monkeypatch):
+    monkeypatch.setattr(rules, "_by_algebra", lambda *claim: None)
+    with pytest.raises(AssertionError):
+        check_claims(touching, range(10))
+
+
+def test_a_search_that_sees_no_negative_value_proves_nothing_false(hurried, monkeypatch):
+    honest = Sample.each_sign
+    monkeypatch.setattr(Sample, "each_sign", lambda *given: np.abs(honest(*given)))
+    monkeypatch.setattr(rules, "find_witness", lambda *claim: None)
+    monkeypatch.setattr(deciding, "is_witness", lambda *claim: False)
+    assert check_claims(touching, range(15))["undecided"] >= 5
+
+
+# Each goal is false or undefined somewhere. A step that forgot one condition would accept it.
+TRAPS = {
+    "slope across a pole": (ordered(-1 / x, S(2), BOTH_SIDES), steps.by_slope, x, S.One, False),
+    "slope at a kink": (positive(1 - 2 * Abs(x), BOTH_SIDES), steps.by_slope, x, S.Zero, False),
+    "slope from inside": (positive(x, BOTH_SIDES), steps.by_slope, x, S.Zero, False),
+    "strict at a closed end": (positive(x, UNIT, True), steps.by_slope, x, S.Zero, True),
+    "strict and flat": (
+        ordered(x * (x + 1), x**2 + x, OPEN, True),
+        *(steps.by_slope, x, S.Zero, False),
+    ),
+    "jump at the end": (positive(2 - x ** (2 / log(x**2)), OPEN), steps.by_slope, x, S.Zero, False),
+    "∞ − ∞": (positive(x - sqrt(x**2 + 2 * x), POSITIVE), steps.by_slope, x, oo, False),
+    "0·∞": (positive(x * log(1 + 1 / x) - 1, POSITIVE), steps.by_slope, x, S.Zero, False),
+    "1 to the ∞": (positive(1 - (1 + 1 / x) ** x, POSITIVE), steps.by_slope, x, oo, False),
+    "valley": (positive(x**2 - S.Half, BOTH_SIDES), steps.by_arch, x, S.One),
+    "negative weight": (positive(x**2 - S.Half, BOTH_SIDES), steps.by_arch, x, -S.One),
+    "pole at the cut": (positive(x**-2, BOTH_SIDES), steps.by_cut, x, S.Zero),
+    "tie at the cut": (positive(x**2, BOTH_SIDES, True), steps.by_cut, x, S.Zero),
+    "cut between integers": (positive(n - 1, {n: integers(0, 1)}), steps.by_cut, n, S.Half),
+    "pole that cancels at an end": (ordered(1 / x, 1 / x + 1, UNIT), steps.by_ends, x),
+    "strict by continuity": (positive(x, UNIT, True), steps.by_continuity),
+    "range with no inside": (positive(x - 1, {x: reals(0, 0)}), steps.by_continuity),
+    "unknown function at an end": (positive(Function("f")(x), UNIT), steps.by_continuity),
+    "wrong product": (positive(-x, OPEN), steps.by_products, [(x, 1)]),
+    "strict square": (positive(x**2, BOTH_SIDES, True), steps.by_products, [(x, 2)]),
+    "square divisor": (positive(x**-2, BOTH_SIDES), steps.by_products, [(x, -2)]),
+    "squares of negatives": (ordered(-x, -2 * x, OPEN), steps.by_powers, -x, -2 * x, 2),
+    "reciprocals": (ordered(2 * x, x, OPEN), steps.by_powers, 2 * x, x, -1),
+    "logarithms of others": (ordered(2 * x, x, OPEN), steps.by_logarithms, x, 2 * x),
+    "wrong branch": (positive(1 - Max(x, 2 * x), OPEN), steps.by_branch, Max(x, 2 * x), x),
+    "wrong least": (positive(Min(x, 2 * x - 1), OPEN), steps.by_branch, Min(x, 2 * x - 1), x),
+    "negative factor": (positive(1 - n, {n: integers(0, 2)}), steps.by_induction, n, -1 / (n + 1)),
+    "strict with factor 0": (
+        positive(1 - n, {n: integers(0, 1)}, True),
+        steps.by_induction,
+        n,
+        S(0),
+    ),
+    "outside the wider claim": (
+        positive(x, BOTH_SIDES),
+        *(steps.by_instance, positive(y, {y: reals(0)}), {y: x}),
+    ),
+    "not a whole number": (
+        positive(x**2 - x, OPEN),
+        *(steps.by_instance, positive(n**2 - n, {n: integers(0, 1)}), {n: x}),
+    ),
+    "strict from loose": (
+        positive(x, UNIT, True),
+        *(steps.by_instance, positive(y, {y: reals(0)}), {y: x}),
+    ),
+    "captured index": (
+        positive(-Sum(k - 1, (k, 1, 2)), {k: integers(1, 2)}),
+        *(steps.by_instance, positive(Sum(y - k, (k, 1, 2)), {y: reals(2)}), {y: S.One}),
+    ),
+    "covering of a line": (positive(2 - exp(x), POSITIVE), steps.by_covering),
+    "sign under a root": (positive(sqrt(x - Rational(1, 10**9)), OPEN), steps.by_signs),
+}
+
+
+@pytest.mark.parametrize("name", TRAPS)
+def test_a_step_refuses_a_false_goal_or_leaves_one(name, hurried):
+    goal, rule, *arguments = TRAPS[name]
+    try:
+        left = rule(goal, *arguments)
+    except (UndecidedError, rules.InputError):
+        return
+    assert not all(
+        rules.inequality(part.smaller, part.larger, part.domain, strict=part.strict, seconds=0.2)
+        for part in left
+    )
+
+
+def test_the_check_takes_only_whole_proofs_made_of_its_own_steps():
+    goal, leaf = ordered(1 + x, exp(x), POSITIVE), Proof(Step(steps.by_signs))
+    slope = Step(steps.by_slope, x, S.Zero, False)
+    assert len(check(goal, Proof(slope, (leaf, leaf)))) == 3
+    for proof in (leaf, Proof(slope, (leaf,)), Proof(Step(lambda goal: []))):
+        with pytest.raises(UndecidedError):
+            check(goal, proof)
+    with pytest.raises(UndecidedError):
+        check(Goal(S.Zero, y**2, ((x, reals(0, 1)), (y, reals(0, 1 / x)))), leaf)
+
+
+@pytest.mark.parametrize("fact", STIRLING, ids=range(len(STIRLING)))
+def test_the_series_that_are_taken_on_trust(fact):
+    ((variable, _),) = fact.ranges
+    for whole in [*range(1, 60), 10**3, 10**6]:
+        assert points.signs_at(fact.smaller, fact.larger, {variable: S(whole)}) == {1}

@@ -64,7 +64,7 @@ def _outward(span: Range) -> Range:
 def along_each_variable(shapes: Shapes) -> Iterator[Move]:
     """First a cut where the gap is 0, or a slope of one sign. Then cuts and arches that may
     lead to one."""
-    goal, sample = shapes.goal, shapes.sample
+    goal = shapes.goal
     names = [x for x, span in reversed(goal.ranges) if not span.whole and goal.gap.has(x)]
     names.sort(key=lambda x: (has_dependents(x, goal.domain), size(derivative(goal.gap, x)) // 8))
     later: list[Iterator[Move]] = []
@@ -105,11 +105,8 @@ def _at_touch(goal: Goal, sample: Sample, x: Symbol) -> Step | None:
     if len(others) > 2:
         places = [*others, S.Zero]
     for place in dict.fromkeys(places + ([] if others else _minima(goal, sample, x))):
-        if 0 not in (sample.sign(place - e) for e in finite_ends(goal.domain[x])) or others:
-            if sample.moved(x, place).vanishes(goal.gap) and (
-                cut := cut_at(goal, x, place, sample)
-            ):
-                return cut
+        if sample.moved(x, place).vanishes(goal.gap) and (cut := cut_at(goal, x, place, sample)):
+            return cut
     return None
 
 
@@ -126,17 +123,14 @@ def _from_end(
 
 def _far_form(gap: Expr, x: Symbol, sample: Sample) -> Expr:
     """The gap in terms of 1/x, so that its limit follows from those of its parts."""
-    inverse = {x: 1 / x}
-    kept = {call: sympy.Dummy() for call in gap.atoms(sympy.exp, sympy.erf, sympy.erfc)}
-    if gap.has(sympy.erf, sympy.erfc):
-        near = sample.moved(x, 1 / x)
-        near = Sample(near.size, near.variables | {u: sample[call] for call, u in kept.items()})
-        form = Form(gap.xreplace(kept | inverse), near)
-        terms = sympy.Add.make_args(sympy.expand(form.written(form.value.top)))
-        written = form.written(form.value) if len(terms) else gap
-        return written.xreplace(inverse | {u: call for call, u in kept.items()})
-    form = Form(gap.xreplace(inverse), sample.moved(x, 1 / x))
-    return form.collected(form.value, x).xreplace(inverse)
+    inverse, near = {x: 1 / x}, sample.moved(x, 1 / x)
+    # A Gaussian tail has a limit as it stands, and would lose it over a common denominator.
+    tails = gap.atoms(sympy.exp, sympy.erf, sympy.erfc) if gap.has(sympy.erf, sympy.erfc) else ()
+    names = {call: sympy.Dummy() for call in tails}
+    near = Sample(near.size, near.variables | {u: sample[call] for call, u in names.items()})
+    form = Form(gap.xreplace(names | inverse), near)
+    written = form.written(form.value) if names else form.collected(form.value, x)
+    return written.xreplace(inverse | {u: call for call, u in names.items()})
 
 
 def _turning(

@@ -87,12 +87,11 @@ class Sample:
             return Estimate(value, np.abs(value) * (0 if expression.is_Integer else _EPSILON))
         if isinstance(expression, sympy.Sum):
             return self._sum(*outer_sum(expression))
-        if quotient := through_gamma(expression):
-            above, below = (sum(sympy.loggamma(z, evaluate=False) for z in zs) for zs in quotient)
-            return self[sympy.exp(above - below, evaluate=False)]
+        if through_gamma(expression):
+            return self[sympy.exp(_logarithm(expression), evaluate=False)]
         if not (expression.is_Add or expression.is_Mul or expression.func in _FUNCTIONS):
             return Estimate(np.full(self.size, np.nan), np.full(self.size, np.nan))
-        if (expression.is_Mul and expression.has(sympy.binomial)) and len(expression.args) > 1:
+        if expression.is_Mul and expression.has(sympy.binomial):
             logarithms = [_logarithm(part) for part in expression.args]
             if None not in logarithms:  # A huge count times a tiny chance would overflow.
                 return self[sympy.exp(sympy.Add(*logarithms), evaluate=False)]
@@ -179,4 +178,4 @@ def spread(dimension: int) -> Floats:
         return np.concatenate([-half[::-1], half])[None]
     generator, shape = np.random.default_rng(0), (dimension, 700)
     scales = generator.choice([0.1, 1, 2, 5, 14], shape, p=[0.1, 0.35, 0.3, 0.17, 0.08])
-    return generator.normal(size=shape) * scales
+    return np.asarray(generator.normal(size=shape) * scales)

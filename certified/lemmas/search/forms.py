@@ -130,7 +130,7 @@ class Form:
                 # Taking such a radicand apart would only hide what a power of both sides undoes.
                 base, i = self._ratio(parts[0]), self._atom(parts[0] ** Rational(1, parts[1].q))
                 self.roots[i] = (parts[1].q, base)
-                return Ratio(GENERATORS[i]) ** parts[1].p
+                return Ratio(GENERATORS[i]) ** int(parts[1].p)
             case sympy.Pow() if self.sample.sign(parts[0]) > 0:
                 return self._exp(self._ratio(parts[1]) * self._log(self._ratio(parts[0])))
             case sympy.exp() | sympy.E:

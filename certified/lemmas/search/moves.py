@@ -34,10 +34,20 @@ def moves(goal: Goal, sample: Sample, facts: Sequence[Goal]) -> Iterator[Move]:
         yield Move(0, Step(steps.by_continuity), final=True)
         yield Move(0, Step(steps.by_ends, closed[0]))
         return
+    for n, span in goal.ranges:
+        # 0⁰ is a case of its own, since it has no logarithm.
+        bases = [power.base for power in goal.gap.atoms(sympy.Pow) if power.exp.has(n)]
+        if span.whole and span.has_low and any(base.xreplace({n: span.low}) == 0 for base in bases):
+            yield Move(0, Step(steps.by_cut, n, span.low), final=True)
     calls = [c for side in (goal.smaller, goal.larger) for c in sympy.postorder_traversal(side)]
     if call := next((c for c in calls if isinstance(c, Expr) and branches(c)), None):
         yield from guarded(_branching(goal, call, sample))
         return
+    yield from _smooth(goal, sample)
+
+
+def _smooth(goal: Goal, sample: Sample) -> Iterator[Move]:
+    """Each real range is open by now, and there is no Abs, Max or Min."""
     shapes = Shapes(goal, sample)
     if shapes.simpler:
         yield Move(0, shapes.factoring)
@@ -73,11 +83,12 @@ def _without_void(goal: Goal, sample: Sample) -> Iterator[Move]:
     """If a range is empty for some values of an earlier variable, that one had better follow."""
     for place, (_, span) in enumerate(goal.ranges):
         width, before = span.high - span.low, dict(goal.ranges[:place])
-        if len(finite_ends(span)) == 2 and width.free_symbols:
-            if any(-1 in cell.sign(width) for cell in cells(before, coarse=True)):
-                x = [name for name in before if width.has(name)][-1]
-                if (general := freed(goal, x, sample)) is not None:
-                    yield Move(0, widened(general))
+        if len(finite_ends(span)) < 2 or not width.free_symbols:
+            continue
+        if any(-1 in cell.sign(width) for cell in cells(before, coarse=True)):
+            x = [name for name in before if width.has(name)][-1]
+            if (general := freed(goal, x, sample)) is not None:
+                yield Move(0, widened(general))
 
 
 def _of_squares(goal: Goal) -> Iterator[Move]:
@@ -108,9 +119,9 @@ def _branching(goal: Goal, call: Expr, sample: Sample) -> Iterator[Move]:
     # The call is no less, or no more, than any one branch.
     for part in parts:
         weaker = goal.gap.xreplace({call: part})
-        if -1 not in sample.signs(weaker) | sample.signs(goal.gap - weaker):
-            if (goal.gap - weaker).count_ops() < goal.gap.count_ops():
-                yield Move(1, Step(steps.by_products, [(goal.gap - weaker, 1)], [(weaker, 1)]))
+        excess = goal.gap - weaker
+        if size(excess) < size(goal.gap) and -1 not in sample.signs(weaker) | sample.signs(excess):
+            yield Move(1, Step(steps.by_products, [(excess, 1)], [(weaker, 1)]))
 
 
 def _stands_for_a_variable(part: Expr, goal: Goal) -> bool:
@@ -138,7 +149,7 @@ def _cuts(shapes: Shapes) -> Iterator[Move]:
     guides += [x for x, span in goal.ranges if not finite_ends(span)]
     seen = set()
     for guide in dict.fromkeys(guides):
-        if len(sample.signs(guide)) == 2 and (cut := cut_where_zero(goal, guide, sample)):
-            if cut.arguments not in seen:
-                seen.add(cut.arguments)
-                yield Move(1, cut)
+        cut = cut_where_zero(goal, guide, sample) if len(sample.signs(guide)) == 2 else None
+        if cut is not None and cut.arguments not in seen:
+            seen.add(cut.arguments)
+            yield Move(1, cut)

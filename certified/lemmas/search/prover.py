@@ -135,10 +135,8 @@ class Prover:
         return _Plan(step, parts)
 
     def _seems_true(self, goal: Goal) -> bool:
-        sample = self._sample(goal)
-        if goal.strict and sample.vanishes(goal.gap) and not goal.gap.is_Add and goal.gap == 0:
-            return False
-        return -1 not in sample.signs(goal.gap)
+        is_tie = goal.strict and goal.gap == 0
+        return not is_tie and -1 not in self._sample(goal).signs(goal.gap)
 
     def _sample(self, goal: Goal) -> Sample:
         if goal.ranges not in self._samples:

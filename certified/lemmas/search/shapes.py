@@ -18,8 +18,8 @@ from certified.lemmas.search.forms import Form, coefficients
 from certified.lemmas.verdict import UndecidedError
 
 # What sympy, FLINT and the steps raise on an expression that leads nowhere.
-DEAD_ENDS = (UndecidedError, InputError, ArithmeticError, LookupError, ValueError, TypeError)
-DEAD_ENDS += (RecursionError, NotImplementedError, DomainError)
+DEAD_ENDS: tuple[type[Exception], ...] = (UndecidedError, InputError, ArithmeticError, LookupError)
+DEAD_ENDS += (ValueError, TypeError, RecursionError, NotImplementedError, DomainError)
 COUNTS = (sympy.Sum, sympy.harmonic, sympy.factorial, sympy.binomial, sympy.gamma)
 """Functions that have no slope in the kit."""
 
@@ -85,18 +85,16 @@ class Shapes:
             self._plain = [(form.written(form.value.bottom * _side(self.core, form.value.top)), -1)]
 
     def _is_plain(self, factor: fmpq_mpoly) -> bool:
-        return (
-            len(factor) == 1
-            or factor.total_degree() == 1
-            and all(self.form.atoms[i].is_Symbol for i in self.form.used(factor))
-        )
+        has_function = bool(self.form.functions_of(None, factor))
+        return len(factor) == 1 or (factor.total_degree() == 1 and not has_function)
 
     def _is_simpler(self, parts: list[Expr]) -> bool:
         """Whether factoring leaves several goals, or one without some variable or awkward term."""
         gap = self.goal.gap
         if len(parts) != 1:
             return len(self._plain) + len(parts) > 2 or any(k != 1 for _, k in self._plain)
-        return parts[0].free_symbols < gap.free_symbols or gap.has(*COUNTS) > parts[0].has(*COUNTS)
+        loses_counts = gap.has(*COUNTS) and not parts[0].has(*COUNTS)
+        return bool(loses_counts or parts[0].free_symbols < gap.free_symbols)
 
     def tidied(self) -> Expr | None:
         """The gap with its like terms together, if that makes it much shorter."""
@@ -160,7 +158,7 @@ class Shapes:
         return not any(self.form.atoms[i].has(x) for i in used)
 
     def comparisons(self, urgent: bool) -> Iterator[Move]:
-        """Logarithms or powers of two sides. It is `urgent` if slopes would not undo the function."""
+        """Logarithms or powers of two sides: `urgent` for a function that slopes do not undo."""
         form, sample, seen = self.form, self.sample, set()
         for i in reversed(form.used(self.core)):
             atom, parts = form.atoms[i], coefficients(self.core, i)

@@ -81,7 +81,7 @@ def _descend(goal: Goal) -> tuple[Sample, Floats]:
         sides = np.abs(sample[goal.smaller].value) + np.abs(sample[goal.larger].value)
         terms = sum(np.abs(sample[term].value) for term in sympy.Add.make_args(goal.gap))
         scale = np.choose(kinds, [np.ones(_CLIMBERS), sides, terms])
-        return np.nan_to_num((gap + 8 * error) / scale, nan=np.inf)
+        return np.asarray(np.nan_to_num((gap + 8 * error) / scale, nan=np.inf))
 
     best, stride = score(z), np.ones(_CLIMBERS)
     for _ in range(_ROUNDS):
