@@ -12,7 +12,7 @@ from certified.lemmas.balls import BITS, enclose, sign_of_ball
 from certified.lemmas.clock import check_time
 from certified.lemmas.domain import Domain
 from certified.lemmas.functions import xlogx
-from certified.lemmas.points import Point, signs_at
+from certified.lemmas.points import Point, is_witness
 from certified.lemmas.signs import ANY, Signs
 from certified.lemmas.verdict import UndecidedError
 
@@ -62,7 +62,7 @@ def cover(left: Expr, right: Expr, allowed: Signs, domain: Domain) -> Point | No
         ]
         if not known & allowed:
             point = {x: Rational(int(v.p), int(v.q)) for x, v in zip(domain, middle, strict=True)}
-            if not signs_at(left, right, point) & allowed:
+            if is_witness(left, right, allowed, domain, point):
                 return point
         if not any(widths):
             break

@@ -7,12 +7,13 @@ from itertools import takewhile
 
 from certified.lemmas.checking import check
 from certified.lemmas.clock import limited_to, seconds_left
+from certified.lemmas.covering import cover, is_box
 from certified.lemmas.goal import Goal, Line
 from certified.lemmas.points import Point, is_witness
 from certified.lemmas.search.prover import Prover
 from certified.lemmas.search.shapes import DEAD_ENDS
 from certified.lemmas.search.witnesses import hidden_suspects, plain_suspects
-from certified.lemmas.steps import needs
+from certified.lemmas.steps import WORDS, by_covering, needs
 from certified.lemmas.verdict import UndecidedError
 
 # The closer look for a counterexample waits this long, since most true claims need no longer.
@@ -35,6 +36,11 @@ def proof_or_witness(goal: Goal, facts: Sequence[Goal]) -> tuple[Line, ...] | Po
     proof = prover.prove(goal, min(_FIRST_SECONDS, seconds_left() / 4))
     if proof is None and (point := witness(hidden_suspects)) is not None:
         return point
+    if proof is None and is_box(goal.domain):
+        # The search passes over a covering where the gap is tiny, yet one may exist.
+        with limited_to(seconds_left() / 10), suppress(UndecidedError):
+            point = cover(goal.smaller, goal.larger, goal.allowed, goal.domain)
+            return (Line(0, goal, WORDS[by_covering]),) if point is None else point
     if proof is None and prover.timed_out:
         proof = prover.prove(goal, seconds_left())
     if proof is None:

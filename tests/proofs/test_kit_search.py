@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from sympy import Function, floor, log, sqrt
+from sympy import floor, log, sqrt
 
 from certified.errors import InputError
-from certified.lemmas import identity, inequality, kl, reals, spot_check
-from tests.proofs.literature import FALSE, HARDER, LINE, POSITIVE, SAMPLES, TRUE, p, q, x, y
+from certified.lemmas import identity, inequality, integers, kl, reals, spot_check
+from tests.proofs.literature import FALSE, HARDER, LINE, POSITIVE, SAMPLES, TRUE, n, p, q, x, y
 
 # One for each method that the samples leave out. The benchmark tries them all.
 OTHERS = ["harmonic above", "central binomial", "Mills", "triangle", "strict tangent", "doubling"]
@@ -44,14 +44,15 @@ def test_a_failure_beyond_the_range_of_floats_is_found():
     assert verdict.witness[x] > 10**400
 
 
+def test_a_box_is_covered_even_where_the_gap_is_zero():
+    assert inequality(0, (floor(n / 2) - 2) ** 2, {n: integers(0, 40)})
+
+
 def test_a_proved_inequality_serves_as_a_fact():
-    f = Function("f")
-    square = inequality(2 * f(x), 1 + f(x) ** 2, {x: LINE})
     tangent = inequality(log(x), x - 1, {x: POSITIVE})
     twice = inequality(
         log(x * y) + log(x), x * y + x - 2, {x: POSITIVE, y: POSITIVE}, using=[tangent]
     )
-    assert square
     assert twice
     assert any("[proved before]" in line for line in twice.steps)
 

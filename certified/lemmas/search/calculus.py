@@ -39,7 +39,7 @@ def coverings(goal: Goal, sample: Sample) -> Iterator[Move]:
         return
     values = sample[goal.gap].value
     values = values[~np.isnan(values)]
-    if len(values) and not values.min() > 1e-7 * np.median(values):
+    if len(values) and not values.min() > 1e-7 * min(np.median(values), 1):
         return
     corners = [goal.gap]
     for x, span in goal.ranges:
