@@ -235,7 +235,10 @@ def random_claim(rng):
         start = rng.choice(
             [end for end in (span.low, span.high, S(0), S(1)) if end not in (oo, -oo)]
         )
-        left = right.subs(along, start)
+        try:
+            left = right.subs(along, start)
+        except ValueError:  # sympy refuses a Max of what is undefined.
+            return random_claim(rng)
         return left, "<=", right, domain, inequality(left, right, domain, along=along, start=start)
     domain = {x: domain[x], n: integers(rng.choice([0, 1]), rng.choice([3, 9]))}
     right = Sum(random_expression(rng, [x, k], 2), (k, 1, n))

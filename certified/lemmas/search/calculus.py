@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import sympy
@@ -12,9 +13,10 @@ from sympy.utilities.iterables import roundrobin
 from certified.lemmas import steps
 from certified.lemmas.balls import sign_of_constant
 from certified.lemmas.covering import is_box
-from certified.lemmas.domain import Range, finite_ends
+from certified.lemmas.domain import Range
 from certified.lemmas.expressions import derivative
 from certified.lemmas.goal import Goal, Step
+from certified.lemmas.points import signs_at
 from certified.lemmas.ratio import Ratio
 from certified.lemmas.search.floats import Sample
 from certified.lemmas.search.forms import Form
@@ -41,10 +43,9 @@ def coverings(goal: Goal, sample: Sample) -> Iterator[Move]:
     values = values[~np.isnan(values)]
     if len(values) and not values.min() > 1e-7 * min(np.median(values), 1):
         return
-    corners = [goal.gap]
-    for x, span in goal.ranges:
-        corners = [corner.xreplace({x: end}) for corner in corners for end in finite_ends(span)]
-    if any(sign_of_constant(corner) != POSITIVE for corner in corners):
+    corners = product(*((span.low, span.high) for _, span in goal.ranges))
+    points = (dict(zip(goal.domain, corner, strict=True)) for corner in corners)
+    if any(signs_at(S.Zero, goal.gap, point) != POSITIVE for point in points):
         return
     if any(_at_touch(goal, sample, x) for x, span in goal.ranges if not span.whole):
         return

@@ -14,6 +14,7 @@ from certified.lemmas.search.shapes import COUNTS, Move, size
 
 _Values = dict[Symbol, Expr]
 _MOST_MATCHES = 12
+_LARGEST_VALUE = 1000  # sympy would work out a factorial of it
 
 
 def with_facts(
@@ -101,6 +102,8 @@ def _unify(pattern: Expr, call: Expr, values: _Values, own: _Values) -> _Values 
         if len(unknown) == 1 and not (rate := wanted.diff(*unknown)).has(*unknown) and rate != 0:
             (u,) = unknown
             values[u] = (given - wanted.xreplace({u: S.Zero})) / rate
+            if values[u].is_Rational and abs(values[u]) > _LARGEST_VALUE:
+                return None
         elif wanted != given:
             return None
     return values
