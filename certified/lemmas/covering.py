@@ -64,7 +64,8 @@ def cover(left: Expr, right: Expr, allowed: Signs, domain: Domain) -> Point | No
             point = {x: Rational(int(v.p), int(v.q)) for x, v in zip(domain, middle, strict=True)}
             if is_witness(left, right, allowed, domain, point):
                 return point
-        if not any(widths):
+        # A box this narrow is around a pole or a zero, and no half of it will do better.
+        if max(widths, default=0) * 2**BITS < 1:
             break
         side = widths.index(max(widths))
         (low, high), cut = box[side], middle[side]
