@@ -41,7 +41,7 @@ def limit(expression: Expr, x: Symbol, end: Expr, others: Domain) -> Expr:
         return expression
     if expression == x:
         return end
-    if isinstance(expression, _CONTINUOUS) and not (expression.is_Pow and expression.exp.has(x)):
+    if expression.func in _CONTINUOUS and not (expression.is_Pow and expression.exp.has(x)):
         parts = [limit(part, x, end, others) for part in expression.args]
         infinite = {part for part in parts if part in (oo, -oo)}
         if not infinite:

@@ -7,7 +7,7 @@ from sympy import floor, log, sqrt
 
 from certified.errors import InputError
 from certified.lemmas import identity, inequality, integers, kl, reals, spot_check
-from tests.proofs.literature import FALSE, HARDER, LINE, POSITIVE, SAMPLES, TRUE, n, p, q, x, y
+from tests.proofs.literature import FALSE, LINE, POSITIVE, SAMPLES, TRUE, UNSEEN, n, p, q, x, y
 
 # One for each method that the samples leave out. The benchmark tries them all.
 OTHERS = ["harmonic above", "central binomial", "Mills", "triangle", "strict tangent", "doubling"]
@@ -77,7 +77,7 @@ def test_only_a_proved_inequality_is_a_fact():
         ((log(x), x, {x: LINE}), "remains to show that 0 < x"),
         ((0, 1 / (x**2 - 2) ** 2, {x: LINE}), "a side may be undefined"),
         ((floor(x), x, {x: LINE}), "no rule for floor"),
-        (HARDER["Polya"], "it remains to show that"),
+        (UNSEEN["Kearns and Saul"], "it remains to show that"),
     ],
 )
 def test_undecided_says_what_is_left(claim, reason):

@@ -62,7 +62,7 @@ def _smooth(goal: Goal, sample: Sample) -> Iterator[Move]:
     cuts = guarded(_cuts(shapes))
     yield from islice(cuts, int(is_polynomial))
     reals_first = [calculus.along_each_variable(shapes)]
-    wholes = [along_whole(goal, n, sample) for n, span in goal.ranges if span.whole]
+    wholes = [along_whole(goal, n, sample) for n, span in reversed(goal.ranges) if span.whole]
     for kind in wholes + reals_first if goal.gap.has(sympy.Sum) else reals_first + wholes:
         yield from guarded(kind)
     yield from guarded(shapes.comparisons(urgent=False))
