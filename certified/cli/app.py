@@ -32,7 +32,7 @@ COMMANDS = {
     "bound": "Evaluate one bound from a few numbers.",
     "crosscheck": "Find where a float implementation of a bound is unsafe.",
     "vectors": "Export test inputs with their enclosures.",
-    "prove": "Check the lemmas symbolically.",
+    "prove": "Prove or refute an inequality, or check the lemmas symbolically.",
 }
 
 
