@@ -18,11 +18,13 @@ def command(
 ) -> None:
     """Write a folder in which `make` has Coq prove a certificate's claim.
 
-    It covers hold-out certificates, and the sharp bound on a two-class vote. Exporting needs no
-    Coq, and proves nothing: the bound is checked by `make`.
+    Claims that Coq does not cover are named and left out. Exporting needs no Coq, and proves
+    nothing: the bounds are checked by `make`.
     """
     claim = claim_of(read_certificate(certificate))
     write_folder(claim, output)
+    for gap in claim.left_out:
+        print(f"warning: the theorem leaves out {gap}.", file=sys.stderr)
     if warning := slowness_warning(claim):
         print(f"warning: {warning}.", file=sys.stderr)
     print(f"Wrote {output}. The theorem is at the end of {output / 'Certificate.v'}.")

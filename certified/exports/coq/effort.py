@@ -4,9 +4,10 @@ The constants are CPU seconds, fitted to runs on one core of an AMD EPYC machine
 """
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
 
-from certified.exports.coq.claims import Claim, HoldOutClaim, VoteClaim
+from certified.claims.contents import Voter
+from certified.exports.coq.source import Export
 
 PATIENCE = 300
 DEVELOPMENT = 50
@@ -17,42 +18,37 @@ PER_BIN = 1e-3
 PER_DRAW = 6e-5
 
 
-def slowness_warning(claim: Claim) -> str | None:
+def slowness_warning(export: Export) -> str | None:
     """What to tell the user if `make` is likely to take more than five minutes."""
-    seconds = _seconds(claim)
-    if seconds <= PATIENCE:
+    draws = export.draws
+    if (seconds := DEVELOPMENT + export.seconds(draws)) <= PATIENCE:
         return None
     warning = f"make may take about {math.ceil(seconds / 60)} minutes"
-    if isinstance(claim, HoldOutClaim):
-        return f"{warning}, as its time grows with the number of errors"
-    draws = claim.draws
-    while draws and _seconds(replace(claim, draws=draws)) > PATIENCE:
+    if not draws:
+        return f"{warning}, as its time grows with the numbers of rows, errors and voters"
+    while draws and DEVELOPMENT + export.seconds(draws) > PATIENCE:
         draws //= 2
     if not draws:
         return f"{warning}. With so many voters, --max-draws would not bring that down to five"
     return (
-        f"{warning} at N = {claim.draws}. For a quicker check of a looser bound, certify again"
+        f"{warning} at N = {export.draws}. For a quicker check of a looser bound, certify again"
         f" with --max-draws {draws}"
     )
 
 
-def _seconds(claim: Claim) -> float:
-    if claim.upper == "1":
-        return DEVELOPMENT
-    if isinstance(claim, HoldOutClaim):
-        return DEVELOPMENT + 2 * claim.errors * PER_FACTOR
-    risk = claim.draws * PER_DRAW + len(claim.histogram) * PER_BIN
-    return DEVELOPMENT + risk + _divergence_seconds(claim)
+def tail_seconds(hits: int) -> float:
+    return 2 * hits * PER_FACTOR
 
 
-def _divergence_seconds(claim: VoteClaim) -> float:
-    if claim.prior == "product":
-        return len(claim.voters) * PER_LOGARITHM
-    total, seconds = sum(voter.weight for voter in claim.voters), 0.0
-    for voter in claim.voters:
-        share = voter.weight / total
-        window = 18 * math.sqrt(claim.draws * share * (1 - share))
+def sharp_seconds(voters: Sequence[Voter], bins: int, draws: int, prior: str) -> float:
+    seconds = draws * PER_DRAW + bins * PER_BIN
+    if prior == "product":
+        return seconds + len(voters) * PER_LOGARITHM
+    total = sum(voter.weight.exact for voter in voters)
+    for voter in voters:
+        share = float(voter.weight.exact / total)
+        window = 18 * math.sqrt(draws * share * (1 - share))
         # Only the urn computes with the masses themselves, whose length then matters.
-        bits = voter.mass.denominator.bit_length() if claim.prior == "urn" else 0
+        bits = voter.mass.exact.denominator.bit_length() if prior == "urn" else 0
         seconds += 5 * PER_LOGARITHM + window * PER_URN_TERM * (1 + bits / 600)
     return seconds

@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from certified import InputError
-from certified.exports.coq import effort, folder
-from certified.exports.coq.claims import HoldOutClaim, Voter, claim_of
-from certified.exports.coq.source import certificate_source
+from certified.claims.contents import Spelled, Voter
+from certified.exports.coq import effort, folder, literals
+from certified.exports.coq.claims import claim_of
 from certified.system.files import proofs_folder
 from tests.exports.coq.examples import STORED, save, stored, with_bound
 
@@ -54,14 +55,6 @@ def test_what_is_not_covered_is_refused_by_name(run, name, named):
     assert (outcome.code, outcome.out) == (2, "")
     assert named in outcome.err
     assert not Path("out").exists()
-
-
-@pytest.mark.parametrize(("flag", "named"), [("--per-class", "per-class"), ("--interval", "lower")])
-def test_a_claim_is_never_proved_in_part(run, flag, named):
-    run("certify", STORED / "two-classes.csv", "--seen-by", "nobody", flag, "-o", "cert.json")
-    outcome = run("export-coq", "cert.json", "-o", "out")
-    assert outcome.code == 2
-    assert f"does not cover {named}" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -111,19 +104,22 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("mass", [Fraction(2, 3**90), Fraction(7, 10**9000)])
 def test_a_long_mass_is_rounded_down_and_barely(mass):
-    ((_, text),) = pairs(certificate_source(replace(VOTE, voters=(Voter(1, mass),))), "voters")
-    top, shift = map(int, text.split(" # 2 ^ "))
+    top, shift = map(int, literals.mass(mass).split(" # 2 ^ "))
     assert mass * (1 - Fraction(1, 10**30)) < Fraction(top, 2**shift) <= mass
 
 
 def test_a_slow_check_names_a_max_draws_that_is_quick():
-    voters = (Voter(1, Fraction(1, 10**1000)),) * 1000
-    slow = replace(VOTE, upper="0.5", voters=voters, draws=2**18, prior="urn", strength=4)
-    draws = int(re.search(r"--max-draws (\d+)", effort.slowness_warning(slow))[1])
-    assert effort.slowness_warning(replace(slow, draws=draws)) is None
-    assert effort.slowness_warning(replace(slow, draws=2 * draws))
-    assert "would not" in effort.slowness_warning(replace(slow, voters=voters * 20))
-    assert "errors" in effort.slowness_warning(HoldOutClaim(10**9, "0.05", "0.2", 10**8))
+    def warning(voters, draws):
+        support = (Voter(0, Spelled("1"), Spelled("1e-1000")),) * voters
+        cost = partial(effort.sharp_seconds, support, 100, prior="urn")
+        return effort.slowness_warning(replace(VOTE, seconds=cost, draws=draws))
+
+    draws = int(re.search(r"--max-draws (\d+)", warning(1000, 2**18))[1])
+    assert warning(1000, draws) is None
+    assert warning(1000, 2 * draws)
+    assert "would not" in warning(20_000, 1)
+    slow = replace(VOTE, seconds=lambda _: effort.tail_seconds(10**8), draws=0)
+    assert "errors" in effort.slowness_warning(slow)
 
 
 def test_the_warning_goes_to_standard_error(run, monkeypatch):
@@ -140,15 +136,16 @@ def test_no_proof_is_left_open_and_no_check_is_turned_off():
     assert [name for name, text in sources.items() if re.search(forbidden, text)] == []
 
 
-def test_every_statement_is_proved_audited_and_has_an_example():
-    statements, theorems, audit, examples = (
-        (DEVELOPMENT / f"{name}.v").read_text(encoding="utf-8")
-        for name in ("Statements", "Theorems", "Audit", "Examples")
+@pytest.mark.parametrize("topic", sorted(p.stem[10:] for p in DEVELOPMENT.glob("Statements*.v")))
+def test_every_statement_is_proved_and_has_an_example(topic):
+    statements, theorems, examples = (
+        (DEVELOPMENT / f"{name}{topic}.v").read_text(encoding="utf-8")
+        for name in ("Statements", "Theorems", "Examples")
     )
     wanted = r"\w+_(?:statement|claim)\b"
     assert set(re.findall(wanted, statements)) == set(re.findall(wanted, theorems)) != set()
+    assert not re.search(r"^ *(Proof|Lemma|Theorem)\b", statements, re.MULTILINE)
     for name in re.findall(r"Theorem (\w+)", theorems):
-        assert f"Theorems.{name}," in audit
         assert re.search(rf"\b{name}\b", examples)
 
 

@@ -1,0 +1,16 @@
+"""For each theorem of version 1 that Coq covers: from a line of the ledger to its proof.
+
+A rule raises `Uncovered` for a line that it cannot prove.
+"""
+
+from collections.abc import Callable
+
+from certified.exports.coq.line import Line, Proof
+from certified.exports.coq.rules import hold_out, sharp
+
+PROVERS: dict[str, Callable[[Line], Proof]] = {
+    "binomial": hold_out.prove,
+    "chernoff": hold_out.prove,
+    "hoeffding": hold_out.prove,
+    "sharp": sharp.prove,
+}

@@ -1,0 +1,153 @@
+"""A version 1 certificate: its lines, joined by `both_sides` and `per_class`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from certified.claims.contents import Contents
+from certified.claims.study import Claim
+from certified.core.exact.rounding import exact_text
+from certified.exports.coq import literals
+from certified.exports.coq.line import Line, Proof
+from certified.exports.coq.literals import define, rational
+from certified.exports.coq.rules import PROVERS
+from certified.exports.coq.source import Export, Uncovered, arithmetic, theorem, unique
+
+COMMENT = (
+    "Fix the distribution of rows, and all else that comes before [good]. Outside an event of"
+    " probability at most [delta], a sample with these numbers means that every bound holds."
+)
+CLASSES = "(label : Row -> name) (classes : list name) (given : name -> distribution Row)"
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A line's proof, at its place in the ledger. `group` counts the classes from 1."""
+
+    proof: Proof
+    claim: Claim
+    group: int
+    share: Fraction
+
+    @property
+    def suffix(self) -> str:
+        return "_lower" * (self.claim.side == "lower") + f"_{self.group}" * (self.group > 0)
+
+    @property
+    def bound(self) -> str:
+        return self.claim.side + f"_{self.group}" * (self.group > 0)
+
+    def renamed(self, text: str, shared: Mapping[str, str]) -> str:
+        names = {"bound": self.bound, **shared}
+        if self.share != 1:
+            names["delta"] = f"(delta * ({rational(self.share)}))%Q"
+        if self.group:
+            names["D"] = f"(given class_{self.group})"
+            names["S"] = f"(of_class label class_{self.group} S)"
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
+
+
+def export(certificate: Contents) -> Export:
+    lines, left_out = _placed(certificate)
+    delta = exact_text(certificate.study.delta)
+    blocks = [define("delta", "rational", rational(delta))]
+    blocks += unique(text for line in lines for text in line.proof.model)
+    observed, conclusions, defined = [], [], dict[tuple[int, str], str]()
+    for line in lines:
+        own, names = [], {}
+        if line.group and line.claim.side == "upper":
+            own += [define(f"class_{line.group}", "name", literals.name(line.claim.label or ""))]
+        for text in line.proof.numbers:
+            # The two sides of a class share what they define alike.
+            old = re.findall(r"Definition (\w+)", text)[0]
+            if (line.group, text) not in defined:
+                defined[line.group, text] = old + line.suffix
+                own += [text.replace(f"Definition {old}", f"Definition {old}{line.suffix}")]
+            names[old] = defined[line.group, text]
+        own += [define(line.bound, "rational", rational(certificate.bounds[line.claim]))]
+        own += [arithmetic(f"arithmetic{line.suffix}", line.renamed(line.proof.check, names))]
+        blocks += ["\n".join(own)]
+        observed += [line.renamed(text, names) for text in line.proof.observed]
+        conclusions += [line.renamed(line.proof.conclusion, names)]
+    statement = _statement(certificate, lines, unique(observed), conclusions)
+    return Export(
+        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}.",
+        ["Lines", *(line.proof.module for line in lines)],
+        [*blocks, theorem(COMMENT, statement, _proof(certificate, lines))],
+        left_out,
+        lambda most: sum(
+            line.proof.seconds(most) for line in lines if _needs_work(certificate, line)
+        ),
+        max(event.witness.get("draws", 0) for event in certificate.events),
+    )
+
+
+def _needs_work(certificate: Contents, line: Placed) -> bool:
+    return certificate.bounds[line.claim].exact != (line.claim.side == "upper")
+
+
+def _placed(certificate: Contents) -> tuple[list[Placed], list[str]]:
+    """A rule with several events for one claim gets one line, with their shares together."""
+    if certificate.rule not in PROVERS:
+        raise Uncovered(f"the theorem {certificate.rule}")
+    groups = {label: place for place, label in enumerate([None, *certificate.labels])}
+    shares, witnesses = dict[Claim, Fraction](), {}
+    for event in certificate.events:
+        shares[event.claim] = shares.get(event.claim, 0) + event.share.exact
+        witnesses[event.claim] = event.witness
+    lines, left_out = [], []
+    for claim, share in shares.items():
+        line = Line(
+            certificate, claim.side, certificate.sample.summary(claim.label), witnesses[claim]
+        )
+        try:
+            lines += [Placed(PROVERS[certificate.rule](line), claim, groups[claim.label], share)]
+        except Uncovered as gap:
+            if claim.side == "upper":
+                raise
+            left_out += [str(gap)]
+    return lines, unique(left_out)
+
+
+def _statement(
+    certificate: Contents, lines: list[Placed], observed: list[str], conclusions: list[str]
+) -> Iterator[str]:
+    proofs, classes = [line.proof for line in lines], len(certificate.labels)
+    events = {line.claim.side: line.proof.event for line in lines}
+    event = f"({events['upper']})"
+    if certificate.study.interval:
+        event = f"(both_sides {event} ({events.get('lower', 'unclaimed')}))"
+    fixed = unique(binder for proof in proofs for binder in proof.fixed)
+    setting = unique(text for proof in proofs for text in proof.setting)
+    yield f"forall Row (D : distribution Row) {' '.join(fixed)}" + "," * (not classes)
+    if classes:
+        yield f"  {CLASSES},"
+        each = [re.sub(r"\bD\b", "(given c)", text) for text in setting]
+        setting += [f"(forall c, {text})" for text in each if text not in setting]
+        setting += ["are_classes D label classes given"]
+        event = f"per_class label classes given {event}"
+    yield from (f"{text} ->" for text in setting)
+    yield f"let good := {event} D (Q2R delta) in"
+    yield f"with_confidence D (Z.to_nat {certificate.sample.rows}) (Q2R delta) good /\\"
+    chosen = unique(binder for proof in proofs for binder in proof.chosen)
+    yield f"forall {' '.join(['S', *chosen])}, good S ->"
+    if classes:
+        names = "; ".join(f"class_{place + 1}" for place in range(classes))
+        yield f"  Permutation (found label classes S) [{names}] ->"
+    yield from (f"  {text} ->" for text in observed)
+    yield " /\\\n".join(f"  {text}" for text in conclusions)
+
+
+def _proof(certificate: Contents, lines: list[Placed]) -> Iterator[str]:
+    valid = ", ".join(unique(f"@{line.proof.valid}" for line in lines))
+    binders = unique(binder for line in lines for binder in line.proof.chosen)
+    chosen = [word for binder in binders for word in binder.strip("(").split(":")[0].split()]
+    yield f"intros. split; [ledger_is_valid ltac:(eauto using {valid})|]."
+    yield f"subst good. intros {' '.join(['S', *chosen])} likely. intros. split_claims."
+    for line in lines:
+        steps = [f"of_the_class class_{line.group}" if line.group else "of_all_rows"]
+        steps = steps * bool(certificate.labels)
+        steps += [f"on_the_{line.claim.side}_side"] * certificate.study.interval
+        yield "- " + "".join(f"{step} likely. " for step in steps) + f"eapply {line.proof.sound};"
+        yield f"    [exact arithmetic{line.suffix} | at_this_share likely | solve [eauto]..]."
