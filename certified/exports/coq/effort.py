@@ -40,6 +40,11 @@ def tail_seconds(hits: int) -> float:
     return 2 * hits * PER_FACTOR
 
 
+def line_seconds(rows: int) -> float:
+    """Of a study's line, at its slowest."""
+    return 3 * PER_LOGARITHM + tail_seconds(rows)
+
+
 def sharp_seconds(voters: Sequence[Voter], bins: int, draws: int, prior: str) -> float:
     seconds = draws * PER_DRAW + bins * PER_BIN
     if prior == "product":

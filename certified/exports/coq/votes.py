@@ -1,7 +1,7 @@
 """A version 1 certificate: its lines, joined by `both_sides` and `per_class`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,13 +12,9 @@ from certified.exports.coq import literals
 from certified.exports.coq.line import Line, Proof
 from certified.exports.coq.literals import define, rational
 from certified.exports.coq.rules import PROVERS
-from certified.exports.coq.source import Export, Uncovered, arithmetic, theorem, unique
+from certified.exports.coq.source import Export, Theorem, Uncovered, arithmetic, substituted, unique
 
-COMMENT = (
-    "Fix the distribution of rows, and all else that comes before [good]. Outside an event of"
-    " probability at most [delta], a sample with these numbers means that every bound holds."
-)
-CLASSES = "(label : Row -> name) (classes : list name) (given : name -> distribution Row)"
+CLASSES = ["(label : Row -> name)", "(classes : list name)", "(given : name -> distribution Row)"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class Placed:
         if self.group:
             names["D"] = f"(given class_{self.group})"
             names["S"] = f"(of_class label class_{self.group} S)"
-        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
+        return substituted(text, names)
 
 
 def export(certificate: Contents) -> Export:
@@ -70,11 +66,12 @@ def export(certificate: Contents) -> Export:
         blocks += ["\n".join(own)]
         observed += [line.renamed(text, names) for text in line.proof.observed]
         conclusions += [line.renamed(line.proof.conclusion, names)]
-    statement = _statement(certificate, lines, unique(observed), conclusions)
     return Export(
-        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}.",
+        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}."
+        + "\n    The other bounds below hold with it." * (len(lines) > 1),
         ["Lines", *(line.proof.module for line in lines)],
-        [*blocks, theorem(COMMENT, statement, _proof(certificate, lines))],
+        blocks,
+        _theorem(certificate, lines, unique(observed), conclusions),
         left_out,
         lambda most: sum(
             line.proof.seconds(most) for line in lines if _needs_work(certificate, line)
@@ -110,9 +107,9 @@ def _placed(certificate: Contents) -> tuple[list[Placed], list[str]]:
     return lines, unique(left_out)
 
 
-def _statement(
+def _theorem(
     certificate: Contents, lines: list[Placed], observed: list[str], conclusions: list[str]
-) -> Iterator[str]:
+) -> Theorem:
     proofs, classes = [line.proof for line in lines], len(certificate.labels)
     events = {line.claim.side: line.proof.event for line in lines}
     event = f"({events['upper']})"
@@ -120,34 +117,33 @@ def _statement(
         event = f"(both_sides {event} ({events.get('lower', 'unclaimed')}))"
     fixed = unique(binder for proof in proofs for binder in proof.fixed)
     setting = unique(text for proof in proofs for text in proof.setting)
-    yield f"forall Row (D : distribution Row) {' '.join(fixed)}" + "," * (not classes)
     if classes:
-        yield f"  {CLASSES},"
-        each = [re.sub(r"\bD\b", "(given c)", text) for text in setting]
+        each = [substituted(text, {"D": "(given c)"}) for text in setting]
         setting += [f"(forall c, {text})" for text in each if text not in setting]
         setting += ["are_classes D label classes given"]
+        fixed += CLASSES
         event = f"per_class label classes given {event}"
-    yield from (f"{text} ->" for text in setting)
-    yield f"let good := {event} D (Q2R delta) in"
-    yield f"with_confidence D (Z.to_nat {certificate.sample.rows}) (Q2R delta) good /\\"
-    chosen = unique(binder for proof in proofs for binder in proof.chosen)
-    yield f"forall {' '.join(['S', *chosen])}, good S ->"
-    if classes:
         names = "; ".join(f"class_{place + 1}" for place in range(classes))
-        yield f"  Permutation (found label classes S) [{names}] ->"
-    yield from (f"  {text} ->" for text in observed)
-    yield " /\\\n".join(f"  {text}" for text in conclusions)
+        observed = [f"Permutation (found label classes S) [{names}]", *observed]
+    valid = ", ".join(unique(f"@{proof.valid}" for proof in proofs))
+    return Theorem(
+        fixed=fixed,
+        setting=setting,
+        rows=certificate.sample.rows,
+        good=f"{event} D (Q2R delta)",
+        chosen=unique(binder for proof in proofs for binder in proof.chosen),
+        observed=observed,
+        conclusions=conclusions,
+        is_likely=f"ledger_is_valid ltac:(eauto using {valid})",
+        follows=["split_claims.", *(_step(certificate, line) for line in lines)],
+    )
 
 
-def _proof(certificate: Contents, lines: list[Placed]) -> Iterator[str]:
-    valid = ", ".join(unique(f"@{line.proof.valid}" for line in lines))
-    binders = unique(binder for line in lines for binder in line.proof.chosen)
-    chosen = [word for binder in binders for word in binder.strip("(").split(":")[0].split()]
-    yield f"intros. split; [ledger_is_valid ltac:(eauto using {valid})|]."
-    yield f"subst good. intros {' '.join(['S', *chosen])} likely. intros. split_claims."
-    for line in lines:
-        steps = [f"of_the_class class_{line.group}" if line.group else "of_all_rows"]
-        steps = steps * bool(certificate.labels)
-        steps += [f"on_the_{line.claim.side}_side"] * certificate.study.interval
-        yield "- " + "".join(f"{step} likely. " for step in steps) + f"eapply {line.proof.sound};"
-        yield f"    [exact arithmetic{line.suffix} | at_this_share likely | solve [eauto]..]."
+def _step(certificate: Contents, line: Placed) -> str:
+    rows = f"of_the_class class_{line.group}" if line.group else "of_all_rows"
+    steps = [rows] * bool(certificate.labels)
+    steps += [f"on_the_{line.claim.side}_side"] * certificate.study.interval
+    return (
+        f"- {''.join(f'{step} likely. ' for step in steps)}eapply {line.proof.sound};"
+        f" [exact arithmetic{line.suffix} | at_this_share likely | solve [eauto]..]."
+    )

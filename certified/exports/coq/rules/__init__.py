@@ -6,11 +6,13 @@ A rule raises `Uncovered` for a line that it cannot prove.
 from collections.abc import Callable
 
 from certified.exports.coq.line import Line, Proof
-from certified.exports.coq.rules import hold_out, sharp
+from certified.exports.coq.rules import hold_out, moment, sharp
 
 PROVERS: dict[str, Callable[[Line], Proof]] = {
     "binomial": hold_out.prove,
     "chernoff": hold_out.prove,
     "hoeffding": hold_out.prove,
+    "first-order": moment.prove,
+    "tandem": moment.prove,
     "sharp": sharp.prove,
 }
