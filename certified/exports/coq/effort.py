@@ -16,6 +16,7 @@ PER_URN_TERM = 2.5e-4
 PER_LOGARITHM = 5e-3
 PER_BIN = 1e-3
 PER_DRAW = 6e-5
+PER_NODE = 1e-3
 
 
 def slowness_warning(export: Export) -> str | None:

@@ -28,7 +28,7 @@ class Proof:
     four for each class and side, and renames what `numbers` defines.
     """
 
-    module: str  # the file with `valid` and `sound`
+    module: str  # the files with `valid` and `sound`, separated by spaces
     fixed: Sequence[str]  # binders, for what is fixed before the rows are drawn
     setting: Sequence[str] = ()  # hypotheses on those and on D
     event: str  # of type `event Row`, without D, S or anything that the rows decided

@@ -12,7 +12,8 @@ from certified.exports.coq import literals
 from certified.exports.coq.line import Line, Proof
 from certified.exports.coq.literals import define, rational
 from certified.exports.coq.rules import PROVERS
-from certified.exports.coq.source import Export, Theorem, Uncovered, arithmetic, substituted, unique
+from certified.exports.coq.source import Export, Uncovered, arithmetic, theorem, unique
+from certified.exports.coq.trees import with_trees
 
 CLASSES = ["(label : Row -> name)", "(classes : list name)", "(given : name -> distribution Row)"]
 
@@ -67,11 +68,9 @@ def export(certificate: Contents) -> Export:
         observed += [line.renamed(text, names) for text in line.proof.observed]
         conclusions += [line.renamed(line.proof.conclusion, names)]
     return Export(
-        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}."
-        + "\n    The other bounds below hold with it." * (len(lines) > 1),
-        ["Lines", *(line.proof.module for line in lines)],
-        blocks,
-        _theorem(certificate, lines, unique(observed), conclusions),
+        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}.",
+        ["Lines", *(module for line in lines for module in line.proof.module.split())],
+        [*blocks, theorem(COMMENT, statement, _proof(certificate, lines))],
         left_out,
         lambda most: sum(
             line.proof.seconds(most) for line in lines if _needs_work(certificate, line)
@@ -99,7 +98,8 @@ def _placed(certificate: Contents) -> tuple[list[Placed], list[str]]:
             certificate, claim.side, certificate.sample.summary(claim.label), witnesses[claim]
         )
         try:
-            lines += [Placed(PROVERS[certificate.rule](line), claim, groups[claim.label], share)]
+            proof = with_trees(PROVERS[certificate.rule](line), certificate)
+            lines += [Placed(proof, claim, groups[claim.label], share)]
         except Uncovered as gap:
             if claim.side == "upper":
                 raise

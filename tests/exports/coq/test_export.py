@@ -43,11 +43,8 @@ def test_the_folder_holds_the_development_and_the_certificate_s_numbers(run):
 @pytest.mark.parametrize(
     ("name", "named"),
     [
-        ("out-of-bag", "out-of-bag"),
-        ("sharp-per-class", "many classes"),
         ("sharp-linear", "posterior"),
         ("tandem", "the theorem tandem"),
-        ("averaging", "the theorem averaging"),
     ],
 )
 def test_what_is_not_covered_is_refused_by_name(run, name, named):

@@ -6,7 +6,7 @@ A rule raises `Uncovered` for a line that it cannot prove.
 from collections.abc import Callable
 
 from certified.exports.coq.line import Line, Proof
-from certified.exports.coq.rules import hold_out, moment, sharp
+from certified.exports.coq.rules import bags, hold_out, margins, sharp
 
 PROVERS: dict[str, Callable[[Line], Proof]] = {
     "binomial": hold_out.prove,
@@ -15,4 +15,6 @@ PROVERS: dict[str, Callable[[Line], Proof]] = {
     "first-order": moment.prove,
     "tandem": moment.prove,
     "sharp": sharp.prove,
+    **dict.fromkeys(margins.THEOREMS, margins.prove),
+    "out-of-bag": bags.prove,
 }
