@@ -16,7 +16,8 @@ Proof.
     destruct (not_all_ex_not _ (fun t => tilt t 0 p <= c)) as [t large%Rnot_le_lt].
     { intros all%kl_0_as_supremum; lra. }
     pose proof (Rabs_pos t). pose proof (Rle_abs (- t)) as size_t. rewrite Rabs_Ropp in size_t.
-    pose (step := (tilt t 0 p - c) / (Rabs t + 1)). assert (0 < step) by (apply Rdiv_lt_0_compat; lra).
+    pose (step := (tilt t 0 p - c) / (Rabs t + 1)).
+    assert (0 < step) by (apply Rdiv_lt_0_compat; lra).
     assert (step * (Rabs t + 1) = tilt t 0 p - c) by (unfold step; field; lra).
     exists (Rmin (p / 2) step). pose proof (Rmin_l (p / 2) step). pose proof (Rmin_r (p / 2) step).
     assert (0 < Rmin (p / 2) step) by (apply Rmin_pos; lra). split; [lra|].

@@ -36,7 +36,8 @@ Section Conditioning.
     (forall a, In a l -> given_keys ks (δ / size l) (good a)) ->
     given_keys ks δ (fun S => forall a, In a l -> good a S).
   Proof.
-    intros total%(spread_total l) each%union_bound. apply (confidence_weaken _ _ _ _ _ each); [|auto].
+    intros total%(spread_total l) each%union_bound.
+    apply (confidence_weaken _ _ _ _ _ each); [|auto].
     rewrite sum_const in *. pose proof (chance_nonneg ks). nra.
   Qed.
 
@@ -55,7 +56,8 @@ Section Conditioning.
     (forall S, given_keys (map key S) δ good) -> with_confidence D m δ good.
   Proof.
     intros ? each. eapply confidence_weaken.
-    - apply (union_bound D (tuples keys m) (fun ks => δ * chance_of ks) (fun ks S => ks = map key S -> good S)).
+    - apply (union_bound D (tuples keys m) (fun ks => δ * chance_of ks) (fun ks S =>
+        ks = map key S -> good S)).
       intros ks _. destruct (classic (exists S, ks = map key S)) as [[S ->] | none]; [apply each|].
       apply given_sure; [easy|]. intros S ?. destruct none. eauto.
     - rewrite sum_scale. enough (sum (tuples keys m) chance_of <= 1) by nra.

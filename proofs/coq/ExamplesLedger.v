@@ -25,7 +25,8 @@ Example interval_valid D : is_valid (both_sides (binomial heads) (binomial_lower
 Proof. apply both_sides_valid; apply binomial_sides. Qed.
 
 Example per_class_applies : is_valid
-  (per_class (fun x => x) [true; false] only (both_sides (binomial heads) (binomial_lower heads))) coin.
+  (per_class (fun x => x) [true; false] only (both_sides (binomial heads) (binomial_lower heads)))
+    coin.
 Proof. apply per_class_valid; auto using coin_classes, interval_valid. Qed.
 
 Example ledger_applies : with_confidence coin 10 (/ 20) (fun S =>

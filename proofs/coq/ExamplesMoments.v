@@ -23,18 +23,13 @@ Proof. apply gibbs_bound; [apply losses | apply even_prior]. Qed.
 (** Some sample meets every hypothesis of a certificate of [tandem]. *)
 Example tandem_certificate_applies : true_error coin margin even (Q2R 0) <= Q2R 0.8.
 Proof.
-  destruct (some_sample_is_good _ _ _ _ (moment_bound _ _ coin 2%nat margin even two_voters even_prior
+  destruct (some_sample_is_good _ _ _ _
+    (moment_bound _ _ coin 2%nat margin even two_voters even_prior
     100%nat (Q2R 0.05) ltac:(lia) ltac:(lra))) as (S & rows & good); [lra|].
-  apply (moment_line coin 2 margin even even S 100 0.05 0 [(1%Z, 1 # 2); (1%Z, 1 # 2)] [(8192, 100)%Z]);
+  apply (moment_line coin 2 margin even even S 100 0.05 0 [(1%Z, 1 # 2);
+    (1%Z, 1 # 2)] [(8192, 100)%Z]);
     [now vm_compute | exact good | apply two_voters | apply even_posterior | |].
   - repeat constructor; simpl; lra.
   - exists (repeat 8192%Z (length S)). split; [|now rewrite rows]. clear.
     induction S as [|[]]; constructor; auto; cbv [vote average margin]; simpl; lra.
-Qed.
-
-(** Three classes with a third each: every row is a tie. *)
-Example lead_applies : Pr coin (fun _ => True) <= true_error coin (fun _ _ => 2 * / 3 - 1) even 0.
-Proof.
-  apply (lead_above_margin _ _ coin even even 0 (fun _ _ => / 3) _ even_posterior).
-  intros. exists (fun _ => / 3). split; intros; lra.
 Qed.

@@ -18,7 +18,8 @@ Definition searching := sample_claim (Found (fun _ => Some site)) (Loss quarter)
 Example proper groups v : is_proper (sample_claim groups v).
 Proof. now apply check_proper_sound. Qed.
 
-Example all_goals_applies : with_confidence coin 100 (/ 20) (all_goals coin [site] [plain] [[searching]] (/ 20)).
+Example all_goals_applies :
+  with_confidence coin 100 (/ 20) (all_goals coin [site] [plain] [[searching]] (/ 20)).
 Proof.
   apply all_goals_valid; [lra | |constructor; [exists (search_of searching)|constructor]];
     (constructor; [split; [apply proper | reflexivity] | constructor]).
@@ -33,14 +34,18 @@ Proof.
 Qed.
 
 (** Some sample meets every hypothesis of a certificate, whose group is found in the rows. *)
-Example study_certificate_applies : exists S, length S = 100%nat /\ is_true_of coin [site] searching S Upper site (Q2R 0.37).
+Example study_certificate_applies :
+  exists S, length S = 100%nat /\ is_true_of coin [site] searching S Upper site (Q2R 0.37).
 Proof.
-  assert (likely : with_confidence coin 100 (Q2R 0.05) (all_bounds coin [site] [searching] (Q2R 0.05)))
+  assert (likely : with_confidence coin 100 (Q2R 0.05)
+    (all_bounds coin [site] [searching] (Q2R 0.05)))
     by (apply all_bounds_valid; [lra | constructor; [apply proper | constructor] | simpl; lra]).
   apply some_sample_is_good in likely as (S & rows & good); [|lra]. exists S. split; [easy|].
   pose (only := Finding Upper [Line site site Upper 100 500000 0.37] [(site, 0.37%Q)]).
-  assert (true_results : all_results_are_true coin [site] [searching] S [Report [site] [site] [only]]).
-  { apply (all_bounds_line _ _ _ _ 0.05); [now vm_compute | exact good|]. constructor; [|constructor].
+  assert (true_results : all_results_are_true coin [site] [searching] S
+    [Report [site] [site] [only]]).
+  { apply (all_bounds_line _ _ _ _ 0.05); [now vm_compute | exact good|].
+  constructor; [|constructor].
     split; [|split; [easy|]].
     - destruct S; [easy|]. cbn. by_truth; tauto.
     - intros f l [<-|[]] [<-|[]]. cbv zeta. replace (among _ S) with S.

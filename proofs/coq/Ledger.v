@@ -51,7 +51,8 @@ Proof.
     + intros f c range. apply Rmult_le_pos; [left; positive | apply (E_nonneg _ D _ c)].
       intros x. specialize (range x). by_cases; lra.
     + intros f ? range [zero | zero]%Rmult_integral; [now apply Rinv_neq_0_compat in zero; lra|].
-      apply E_null in zero; [|now apply measurable_mul | intros x; specialize (range x); by_cases; lra].
+      apply E_null in zero; [|now apply measurable_mul | intros x; specialize (range x); by_cases;
+        lra].
       apply Rmult_eq_0_compat_l. etransitivity; [|exact zero]. apply E_ext. intros x.
       destruct (indicator_cases (A x)) as [[_ ->] | [_ ->]]; by_cases; lra.
     + split; [intros f _; simpl; field; lra | easy].
@@ -104,7 +105,8 @@ Section Keys.
     transitivity (E D (fun x => ⟦A x⟧ * inside x + outside x));
       [|transitivity (E D (fun x => E D' inside * ⟦A x⟧ + outside x))].
     - apply E_ext. intros x. unfold inside, outside, mean_of.
-      rewrite <- (IH (fun ks T => g (k0 :: ks) (x :: T))), <- (IH (fun ks => g (key x :: ks))) by easy.
+      rewrite <- (IH (fun ks T => g (k0 :: ks) (x :: T))), <- (IH (fun ks => g (key x :: ks)))
+        by easy.
       cbn [among filter]. by_truth; by_cases; try tauto; [|unfold among; lra].
       rewrite <- (proj1 (marks x)) by easy. unfold among. lra.
     - rewrite !E_add, given, E_scale by easy. unfold Pr. ring.
@@ -150,7 +152,8 @@ Proof.
   assert (0 <= chance <= 1) by (apply E_sample_range; intros; apply indicator_range).
   enough (chance <= d) by lra. destruct (classic ((0 < n)%nat /\ 0 < d)) as [[] | neither].
   - apply (confidence_imp D' d (good D' d)); auto.
-  - apply (confidence_sure D'); [lra|]. intros [|] <-; [easy|]. intros ?. exfalso. apply neither. simpl. auto with arith.
+  - apply (confidence_sure D'); [lra|]. intros [|] <-; [easy|]. intros ?. exfalso. apply neither.
+    simpl. auto with arith.
 Qed.
 
 Theorem subsets : subsets_statement.
@@ -198,7 +201,8 @@ Proof.
       (fun _ => good) (fun ks c => ⟦In c ks⟧ * (δ / 2 / size (among (fun k => In k ks) classes))));
       [easy | eauto |].
     intros ks. destruct (shared_out classes (fun k => In k ks) (δ / 2)); [lra | auto].
-  - intros S _ all c listed. pose proof (size_pos _ _ listed). apply in_among in listed as [listed seen].
+  - intros S _ all c listed. pose proof (size_pos _ _ listed).
+    apply in_among in listed as [listed seen].
     specialize (all c listed). revert all. by_cases; [|easy]. rewrite Rmult_1_l. intros all.
     apply all; [positive|]. apply in_map_iff in seen as (x & ? & ?). intros none.
     apply (@in_nil _ x). rewrite <- none. now apply in_among.

@@ -16,7 +16,8 @@ Lemma binomial_line {X} (D : distribution X) hit S m δ k B : check_holdout m δ
   binomial hit D (Q2R δ) S -> has_count S hit m k -> Pr D hit <= Q2R B.
 Proof.
   intros checked good [rows hits].
-  assert (0 <= k <= m)%Z by (unfold check_holdout in checked; rewrite !andb_true_iff in checked; lia).
+  assert (0 <= k <= m)%Z by (unfold check_holdout in checked; rewrite !andb_true_iff in checked;
+    lia).
   apply (proj2 (check_holdout_sound _ _ _ _ checked X D hit) S good).
   - apply INR_eq. now rewrite INR_to_nat by lia.
   - unfold errors_are. now rewrite INR_to_nat by lia.
@@ -27,7 +28,8 @@ Definition complement (q : rational) := QArith_base.Qminus (QArith_base.inject_Z
 Lemma complement_real q : Q2R (complement q) = 1 - Q2R q.
 Proof. unfold complement. rewrite Qreals.Q2R_minus. f_equal. unfold Q2R. simpl. lra. Qed.
 
-Lemma count_not {X} (S : list X) hit m k : has_count S hit m k -> has_count S (fun x => ~ hit x) m (m - k).
+Lemma count_not {X} (S : list X) hit m k :
+  has_count S hit m k -> has_count S (fun x => ~ hit x) m (m - k).
 Proof.
   intros [rows hits]. split; [easy|].
   rewrite (sum_ext _ _ (fun x => 1 + -1 * ⟦hit x⟧)) by (intros; by_cases; tauto || lra).
@@ -39,7 +41,8 @@ Definition check_lower m δ k L := check_holdout m δ (m - k) (complement L).
 Lemma binomial_lower_line {X} (D : distribution X) hit S m δ k L : check_lower m δ k L = true ->
   binomial_lower hit D (Q2R δ) S -> has_count S hit m k -> Q2R L <= Pr D hit.
 Proof.
-  intros checked good count%count_not. pose proof (binomial_line _ _ _ _ _ _ _ checked good count) as bound.
+  intros checked good count%count_not.
+  pose proof (binomial_line _ _ _ _ _ _ _ checked good count) as bound.
   rewrite Pr_not, complement_real in bound. lra.
 Qed.
 
@@ -47,7 +50,8 @@ Lemma sharp_valid {X H} (D : distribution X) (margin : H -> X -> R) P :
   are_voters D margin -> is_prior P -> is_valid (fun D => whole_menu_holds D margin P) D.
 Proof. intros ? ? m δ ? ?. now apply whole_menu. Qed.
 
-Lemma sharp_line {X H} (D : distribution X) (margin : H -> X -> R) P Q S m δ η voters histogram B choice :
+Lemma sharp_line {X H} (D : distribution X) (margin :
+  H -> X -> R) P Q S m δ η voters histogram B choice :
   check_vote m δ η voters histogram B choice = true -> whole_menu_holds D margin P (Q2R δ) S ->
   are_voters D margin -> is_prior P -> is_posterior P Q -> has_weights P Q voters ->
   has_histogram S (vote margin Q) histogram -> true_error D margin Q (Q2R η) <= Q2R B.
@@ -62,7 +66,8 @@ Lemma rational_pos q : (0 <? numerator q)%Z = true -> 0 < Q2R q.
 Proof. intros. apply Rdiv_lt_0_compat; apply IZR_lt; lia. Qed.
 
 Lemma valid_at {X} (good : event X) D m δ : is_valid good D ->
-  (0 <? m)%Z && (0 <? numerator δ)%Z = true -> with_confidence D (Z.to_nat m) (Q2R δ) (good D (Q2R δ)).
+  (0 <? m)%Z && (0 <? numerator δ)%Z = true ->
+    with_confidence D (Z.to_nat m) (Q2R δ) (good D (Q2R δ)).
 Proof. intros valid [? ?]%andb_prop. apply valid; [lia | now apply rational_pos]. Qed.
 
 Ltac ledger_is_valid rule :=

@@ -23,14 +23,16 @@ Qed.
 Lemma moment_valid {X H} (D : distribution X) order (margin : H -> X -> R) P :
   are_voters D margin -> is_prior P -> is_valid (moment order margin P) D.
 Proof.
-  intros voters prior m δ rows pos. pose (loss g x := product (fun h => / 2 + - / 2 * margin h x) g).
+  intros voters prior m δ rows pos.
+  pose (loss g x := product (fun h => / 2 + - / 2 * margin h x) g).
   assert (losses : forall g, is_loss D (loss g)).
   { unfold loss. induction g as [|h g [? IH]]; simpl; split.
     - apply measurable_const.
     - intros. lra.
     - apply measurable_mul; [apply measurable_affine, voters | easy].
     - intros x. specialize (IH x). pose proof (proj2 (voters h) x). nra. }
-  apply (confidence_imp _ _ _ _ (gibbs_valid D loss _ losses (power_prior P order prior) m δ rows pos)).
+  apply (confidence_imp _ _ _ _
+    (gibbs_valid D loss _ losses (power_prior P order prior) m δ rows pos)).
   intros S _ all Q η posterior ?. specialize (all _ (power_posterior posterior order)).
   pose proof (vote_range D margin voters posterior) as range.
   assert (drawn : forall x,
@@ -50,23 +52,17 @@ Proof.
   pose proof (pow_le ((1 - η) / 2) order). lra.
 Qed.
 
-Lemma lead_above_margin : lead_statement.
-Proof.
-  intros X H D P Q η share wrong posterior rivals. apply (E_le D 1). intros x.
-  enough (wrong x -> vote (fun h x => 2 * share h x - 1) Q x <= η) by (by_cases; tauto || lra).
-  intros (rival & apart & close)%rivals. eapply Rle_trans, close. rewrite <- average_sub.
-  apply (average_le Q posterior). intros h _. specialize (apart h). lra.
-Qed.
-
 (** ** Checkers *)
 
-Definition budget_I m δ (divergence : I.type) := ((divergence + ln_I (ξ_I m / fraction δ)) / int m)%I.
+Definition budget_I m δ (divergence : I.type) :=
+  ((divergence + ln_I (ξ_I m / fraction δ)) / int m)%I.
 
 Lemma budget_encloses {X} (S : list X) m δ divergence_I divergence :
   (0 < m)%Z -> size S = IZR m -> encloses divergence_I divergence ->
   encloses (budget_I m δ divergence_I) ((divergence + ln (ξ (length S) / Q2R δ)) / size S).
 Proof.
-  intros ? rows ?. replace (length S) with (Z.to_nat m) by (apply INR_eq; now rewrite INR_to_nat by lia).
+  intros ? rows ?. replace (length S) with (Z.to_nat m)
+    by (apply INR_eq; now rewrite INR_to_nat by lia).
   rewrite rows. unfold budget_I. enclose. now apply ξ_encloses.
 Qed.
 
@@ -94,9 +90,11 @@ Proof.
   unfold check_gibbs. rewrite !andb_true_iff, Z.ltb_lt.
   intros [[[? valid] ?%probability_range] checked] good losses posterior weights rows small.
   destruct (is_one B) eqn:trivial.
-  { rewrite (one_is_one _ trivial). apply (average_range Q posterior 0). intros. apply E_range, losses. }
+  { rewrite (one_is_one _ trivial). apply (average_range Q posterior 0). intros.
+  apply E_range, losses. }
   eapply (check_kl_upper_sound _ _ _ _ _ _ _ checked); clear checked; enclose; [|lra|].
-  - apply (budget_encloses S); [assumption.. | exact (divergence_encloses P Q voters 1 weights valid)].
+  - apply (budget_encloses S);
+      [assumption.. | exact (divergence_encloses P Q voters 1 weights valid)].
   - apply (kl_upper_monotone _ _ _ _ _ _ (good Q posterior)); [lra | split; [|easy] | simpl; lra].
     apply (average_range Q posterior 0 1). intros. apply mean_range, losses.
 Qed.
@@ -120,32 +118,38 @@ Proof.
   clear order. induction below; simpl; [lra | apply Rplus_le_compat; auto].
 Qed.
 
-Lemma moment_line_at {X H} (D : distribution X) order (margin : H -> X -> R) P Q S m δ η K histogram B :
-  check_moment_at order m δ η K histogram B = true -> moment order margin P D (Q2R δ) S ->
-  are_voters D margin -> is_posterior P Q -> encloses K (INR order * KL Q P) ->
+Lemma moment_line {X H} (D : distribution X) order (margin :
+  H -> X -> R) P Q S m δ η voters histogram B :
+  check_moment order m δ η voters histogram B = true -> moment order margin P D (Q2R δ) S ->
+  are_voters D margin -> is_posterior P Q -> has_weights P Q voters ->
   has_histogram S (vote margin Q) histogram -> true_error D margin Q (Q2R η) <= Q2R B.
 Proof.
-  unfold check_moment_at. rewrite !andb_true_iff, Z.ltb_lt.
-  intros [[[rows slack%probability_range] counts] checked] good voters posterior divergence filled.
+  unfold check_moment. rewrite !andb_true_iff, Z.ltb_lt.
+  intros [[[[rows slack%probability_range] valid] counts] checked] good real posterior weights
+    filled.
+  pose proof (divergence_encloses P Q voters order weights valid).
   destruct (is_one B) eqn:trivial; [now apply one_bounds|].
   destruct (histogram_valid_sound _ _ _ _ counts filled) as [bins size_S].
   pose proof (vote_range D margin voters posterior) as range.
   specialize (good Q (Q2R η) posterior (proj2 slack)).
   assert (0 <= ((1 - Q2R η) / 2) ^ order) as scale_nonneg by positive.
   enough (true_error D margin Q (Q2R η) * ((1 - Q2R η) / 2) ^ order
-          <= Q2R B * ((1 - Q2R η) / 2) ^ order /\ 0 < Q2R B * ((1 - Q2R η) / 2) ^ order) as [small pos].
+          <= Q2R B * ((1 - Q2R η) / 2) ^ order /\ 0 < Q2R B * ((1 - Q2R η) / 2) ^ order)
+            as [small pos].
   { destruct scale_nonneg as [|zero]; [nra | rewrite <- zero in pos; lra]. }
   pose (w t := ((1 - t) / 2) ^ order).
   assert (0 <= mean S (fun x => w (vote margin Q x))
           <= (∑ bc ∈ histogram, IZR (snd bc) * w (IZR (fst bc) / 16384)) / IZR m) as rounding.
   { apply IZR_lt in rows. unfold mean. rewrite size_S. split.
-    - apply div_nonneg; [apply sum_nonneg | easy]. intros x _. specialize (range x). apply pow_le. lra.
+    - apply div_nonneg; [apply sum_nonneg | easy]. intros x _. specialize (range x). apply pow_le.
+      lra.
     - apply Rmult_le_compat_r; [left; positive | apply falling_histogram; [easy | apply bins|]].
       intros x b ?. specialize (range x). apply pow_incr. lra. }
   assert (power : forall i x, encloses i x -> encloses (i ^ Z.of_nat order)%I (x ^ order)).
   { intros. rewrite <- (Nat2Z.id order) at 2. apply pow_encloses; [easy | apply Nat2Z.is_nonneg]. }
   eapply (check_kl_upper_sound _ _ _ _ _ _ _ checked); clear checked;
-    [| eapply (budget_encloses S); eassumption | | exact (Rle_trans _ _ _ (proj1 rounding) (proj2 rounding)) |].
+    [| eapply (budget_encloses S);
+      eassumption | | exact (Rle_trans _ _ _ (proj1 rounding) (proj2 rounding)) |].
   - apply div_encloses; [|enclose]. apply (sum_encloses eq).
     + clear. induction histogram; auto.
     + intros bc _ _ <-. apply mul_encloses; [|apply power]; enclose.

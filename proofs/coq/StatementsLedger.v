@@ -19,7 +19,8 @@ Definition is_valid {X} (good : event X) D :=
   forall m δ, (0 < m)%nat -> 0 < δ -> with_confidence D m δ (good D δ).
 
 (** Events whose shares add up to at most 1 hold together. *)
-Definition ledger_statement := forall X Line (D : distribution X) m δ (lines : list Line) share good,
+Definition ledger_statement :=
+  forall X Line (D : distribution X) m δ (lines : list Line) share good,
   0 <= δ -> sum lines share <= 1 ->
   (forall i, In i lines -> with_confidence D m (δ * share i) (good i)) ->
   with_confidence D m δ (fun S => forall i, In i lines -> good i S).

@@ -1,6 +1,6 @@
 (** * Means of a loss: Chernoff's bound, the Gibbs risk, [first-order] and [tandem]
 
-    Definitions and statements only. Compare with "Moment theorems" in docs/certificate-format.md. *)
+    Definitions and statements only. Compare with docs/certificate-format.md. *)
 
 From Certified Require Export StatementsLedger.
 
@@ -25,12 +25,3 @@ Definition moment {X H} order (margin : H -> X -> R) P : event X := fun D δ S =
                  ((INR order * KL Q P + ln (ξ (length S) / δ)) / size S).
 Definition moment_statement := forall X H (D : distribution X) order (margin : H -> X -> R) P,
   are_voters D margin -> is_prior P -> is_valid (moment order margin P) D.
-
-(** With many classes, let [margin h x] be twice the voter's share for the label, less 1. Then
-    [true_error] counts every row on which some other class c comes within η of the label. *)
-Definition lead_statement := forall X H (D : distribution X) (P Q : weighted H) η
-    (label_share : H -> X -> R) (wrong : X -> Prop),
-  is_posterior P Q ->
-  (forall x, wrong x -> exists rival_share, (forall h, label_share h x + rival_share h <= 1) /\
-     average Q (fun h => label_share h x) - average Q rival_share <= η) ->
-  Pr D wrong <= true_error D (fun h x => 2 * label_share h x - 1) Q η.

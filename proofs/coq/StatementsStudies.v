@@ -17,24 +17,28 @@ Record loss X := {
   exactly : X -> R;
   steps : side -> X -> Z;
   in_range : forall s x, 0 <= exactly x <= 1 /\ 0 <= IZR (steps s x) <= 20000;
-  is_rounded : forall x, IZR (steps Lower x) / 20000 - ε <= exactly x <= IZR (steps Upper x) / 20000 + ε }.
+  is_rounded : forall x,
+    IZR (steps Lower x) / 20000 - ε <= exactly x <= IZR (steps Upper x) / 20000 + ε }.
 Arguments exactly {X}.
 Arguments steps {X}.
 Inductive value X := Hit (hit : X -> Prop) | Loss (l : loss X).
 Arguments Hit {X}.
 Arguments Loss {X}.
 
-(** "On these rows and at this δ, the theorem gives B": [binomial] for a hit, [chernoff] for a loss. *)
+(** "On these rows and at this δ, the theorem gives B." It is [binomial] for a hit, and [chernoff]
+    for a loss. *)
 Definition gives {X} (v : value X) s δ (rows : list X) B :=
   let B := mirrored s B in
   0 <= B <= 1 /\ (B = 1 \/ 0 < δ /\ rows <> [] /\
   match v with
   | Hit hit => exists k, ∑ x ∈ rows, mirrored s ⟦hit x⟧ = INR k /\ F k (length rows) B <= δ
-  | Loss l => forall p, below_kl_upper p (mean rows (fun x => mirrored s (IZR (steps l s x) / 20000)))
-                                        (ln (/ δ) / size rows) -> p <= B - ε
+  | Loss l => forall p,
+      below_kl_upper p (mean rows (fun x => mirrored s (IZR (steps l s x) / 20000)))
+                       (ln (/ δ) / size rows) -> p <= B - ε
   end).
 
-(** The true mean among the rows in A. If A has probability 0 there is none, and any value will do. *)
+(** The true mean among the rows in A. If A has probability 0 there is none, and that of all rows
+    stands in. Almost surely no row is then in A, and only the trivial bounds are given. *)
 Definition mean_given {X} (D : distribution X) (A : X -> Prop) f :=
   if holds (Pr D A = 0) then E D f else E D (fun x => ⟦A x⟧ * f x) / Pr D A.
 Definition true_mean {X} (D : distribution X) A (v : value X) :=
@@ -45,7 +49,8 @@ Definition true_mean {X} (D : distribution X) A (v : value X) :=
 Inductive formula := Mean | F1 | Precision (π : rational) | Npv (π : rational).
 (** Where the quotient is 0/0, it is the trivial bound of the side. *)
 Definition at_prevalence s π u v :=
-  let whole := π * u + (1 - π) * (1 - v) in if holds (whole = 0) then mirrored s 1 else π * u / whole.
+  let whole := π * u + (1 - π) * (1 - v) in
+  if holds (whole = 0) then mirrored s 1 else π * u / whole.
 Definition combined formula s (parts : list R) :=
   let u := nth 0 parts 0 in let v := nth 1 parts 0 in
   match formula with
@@ -84,13 +89,18 @@ Definition is_proper {X} (c : claim X) := 0 <= Q2R (width c) /\ 0 <= Q2R (share 
   match metric c with Precision π | Npv π => 0 <= Q2R π <= 1 | _ => True end.
 
 Section Study.
-  (** [names] lists every name that could be found, and may be of any length. *)
+  (** [names] lists every name that could be found, in the order of code points. *)
   Context {X} (D : distribution X) (names : list name).
 
   Definition members (l : listing X) S :=
-    match l with Listed listed => listed | Found key => among (fun n => In (Some n) (map key S)) names end.
-  Definition is_in (l : listing X) n x := match l with Listed _ => True | Found key => key x = Some n end.
-  Definition counted (c : claim X) g p x := is_in (groups c) g x /\ is_in (parts c) p x /\ counts c g p x.
+    match l with
+    | Listed listed => listed
+    | Found key => among (fun n => In (Some n) (map key S)) names
+    end.
+  Definition is_in (l : listing X) n x :=
+    match l with Listed _ => True | Found key => key x = Some n end.
+  Definition counted (c : claim X) g p x :=
+    is_in (groups c) g x /\ is_in (parts c) p x /\ counts c g p x.
 
   Definition scaled (c : claim X) S s (part : name -> R) :=
     Q2R (low c) + Q2R (width c) * combined (metric c) s (map part (members (parts c) S)).
@@ -102,8 +112,10 @@ Section Study.
     let group g := In g (members (groups c) S) in
     match gap c, s with
     | false, _ => bounds s B (true_metric c S g)
-    | true, Upper => forall g h, group g -> group h -> g <> h -> true_metric c S g - true_metric c S h <= B
-    | true, Lower => B <= 0 \/ exists g h, group g /\ group h /\ B <= true_metric c S g - true_metric c S h
+    | true, Upper => forall g h, group g -> group h -> g <> h ->
+        true_metric c S g - true_metric c S h <= B
+    | true, Lower => B <= 0 \/ exists g h, group g /\ group h /\
+        B <= true_metric c S g - true_metric c S h
     end.
 
   (** "The events of the group g, which share δ, give B." This reads the sample alone. *)
@@ -124,11 +136,13 @@ Section Study.
 
   (** What each side of each group gets of the claim's δ. *)
   Definition group_δ (c : claim X) S (groups_share : bool) δ :=
-    δ / size (sides c) / (if gap c then 2 else 1) / (if groups_share then size (members (groups c) S) else 1).
+    δ / size (sides c) / (if gap c then 2 else 1) /
+      (if groups_share then size (members (groups c) S) else 1).
 
   (** ** [all-bounds]: whatever result the events give is true *)
 
-  Definition all_bounds (claims : list (claim X)) δ S := forall c s g B, In c claims -> In s (sides c) ->
+  Definition all_bounds (claims : list (claim X)) δ S :=
+    forall c s g B, In c claims -> In s (sides c) ->
     is_shown c S (group_δ c S true (δ * Q2R (share c))) s g B -> is_true_of c S s g B.
   Definition all_bounds_statement := forall claims m δ, 0 <= δ ->
     Forall is_proper claims -> ∑ c ∈ claims, Q2R (share c) <= 1 ->
@@ -136,7 +150,8 @@ Section Study.
 
   (** ** [all-goals]: if every goal passes, then every goal is truly met *)
 
-  Definition passes c δ S := forall s goal g, In (s, goal) (goals c) -> In g (members (groups c) S) ->
+  Definition passes c δ S :=
+    forall s goal g, In (s, goal) (goals c) -> In g (members (groups c) S) ->
     let groups_share := match s with Lower => gap c | Upper => false end in
     is_shown c S (group_δ c S groups_share δ) s g (Q2R goal).
   Definition is_met c S := forall s goal g, In (s, goal) (goals c) -> In g (members (groups c) S) ->
@@ -152,16 +167,19 @@ Section Study.
     (forall c, In c (concat searches) -> passes c (δ / size searches) S) ->
     forall c, In c (fixed ++ concat searches) -> is_met c S.
   Definition all_goals_statement := forall fixed searches m δ, 0 <= δ ->
-    all_search (None, None) fixed -> Forall (fun claims => exists keys, all_search keys claims) searches ->
+    all_search (None, None) fixed ->
+    Forall (fun claims => exists keys, all_search keys claims) searches ->
     with_confidence D m δ (all_goals fixed searches δ).
 
   (** ** What a certificate holds of a claim *)
 
-  Record line := Line
-    { line_group : name; line_part : name; line_side : side; line_rows : Z; line_total : Z; line_bound : rational }.
+  Record line := Line {
+    line_group : name; line_part : name; line_side : side;
+    line_rows : Z; line_total : Z; line_bound : rational }.
   (** For each side of the claim: the lines that serve it, and a result for each group. *)
   Record finding := Finding { about : side; lines : list line; results : list (name * rational) }.
-  Record report := Report { found_groups : list name; found_parts : list name; findings : list finding }.
+  Record report := Report {
+    found_groups : list name; found_parts : list name; findings : list finding }.
 
   (** The sample has the report's groups and parts, and each line's rows and its hits or steps. *)
   Definition has_report c S r :=
@@ -189,5 +207,6 @@ Record table X := {
   loss_of : Z -> name -> name -> loss X;
   unit_counts : Z -> name -> name -> X -> Prop;
   unit_group : Z -> X -> option name }.
-Arguments is_positive {X}. Arguments is_flagged {X}. Arguments is_correct {X}. Arguments label_of {X}.
-Arguments column {X}. Arguments loss_of {X}. Arguments unit_counts {X}. Arguments unit_group {X}.
+Arguments is_positive {X}. Arguments is_flagged {X}. Arguments is_correct {X}.
+Arguments label_of {X}. Arguments column {X}. Arguments loss_of {X}.
+Arguments unit_counts {X}. Arguments unit_group {X}.

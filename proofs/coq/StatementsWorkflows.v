@@ -43,6 +43,7 @@ Definition followed_by_statement := forall X (D : distribution X) m n δ δ' goo
   with_confidence D (Z.to_nat m + n) (δ + δ') (followed_by m good later).
 
 (** A model errs only where another errs or the two differ. *)
-Definition disagreement_statement := forall X Class (D : distribution X) (label old new : X -> Class),
+Definition disagreement_statement :=
+  forall X Class (D : distribution X) (label old new : X -> Class),
   Pr D (fun x => new x <> label x)
   <= Pr D (fun x => old x <> label x) + Pr D (fun x => new x <> old x).

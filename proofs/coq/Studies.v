@@ -35,11 +35,13 @@ Section Given.
   Proof.
     intros same f range. rewrite same. unfold mean_given. by_truth; [|now field].
     enough (0 <= E D (fun x => ⟦A x⟧ * f x) <= Pr D A) by nra.
-    split; [apply (E_nonneg _ D _ 1) | apply (E_le D 1)]; intros x; specialize (range x); by_cases; lra.
+    split; [apply (E_nonneg _ D _ 1) | apply (E_le D 1)]; intros x; specialize (range x); by_cases;
+      lra.
   Qed.
 End Given.
 
-Definition exact_value {X} (v : value X) := match v with Hit hit => fun x => ⟦hit x⟧ | Loss l => exactly l end.
+Definition exact_value {X} (v : value X) :=
+  match v with Hit hit => fun x => ⟦hit x⟧ | Loss l => exactly l end.
 
 Lemma exact_range {X} (v : value X) x : 0 <= exact_value v x <= 1.
 Proof. destruct v as [|l]; [apply indicator_range | apply (in_range _ l Lower)]. Qed.
@@ -47,7 +49,8 @@ Proof. destruct v as [|l]; [apply indicator_range | apply (in_range _ l Lower)].
 Lemma true_mean_range {X} (D : distribution X) A v : 0 <= true_mean D A v <= 1.
 Proof. unfold true_mean. destruct (restricted D A) as [D' <-]. apply E_range, exact_range. Qed.
 
-Lemma E_mirrored {X} (D : distribution X) s f : E D (fun x => mirrored s (f x)) = mirrored s (E D f).
+Lemma E_mirrored {X} (D : distribution X) s f :
+  E D (fun x => mirrored s (f x)) = mirrored s (E D f).
 Proof. destruct s; simpl; [now rewrite E_sub, E_const | easy]. Qed.
 
 Definition is_hit {X} s (hit : X -> Prop) x := match s with Lower => ~ hit x | Upper => hit x end.
@@ -108,7 +111,8 @@ Lemma prevalence_rises s π u v u' v' : 0 <= π <= 1 -> 0 <= u <= u' -> v <= v' 
 Proof.
   intros. unfold at_prevalence. assert (0 <= π * u <= π * u') by nra.
   assert (0 <= (1 - π) * (1 - v') <= (1 - π) * (1 - v)) by nra.
-  set (a := π * u) in *. set (a' := π * u') in *. set (b := _ * (1 - v)) in *. set (b' := _ * (1 - v')) in *.
+  set (a := π * u) in *. set (a' := π * u') in *. set (b := _ * (1 - v)) in *.
+  set (b' := _ * (1 - v')) in *.
   by_truth; simpl.
   - destruct s; simpl; lra.
   - replace (1 - 1) with 0 by ring. apply div_nonneg; lra.
@@ -140,7 +144,8 @@ Section Study.
   (** ** The keys of a search. Names outside [names] are never found, so they count as none. *)
 
   Definition mark (key : option (X -> option name)) x : option name :=
-    match key with Some key => if holds (In (key x) (map Some names)) then key x else None | None => None end.
+    match key with Some key => if holds (In (key x) (map Some names)) then key x else None | None =>
+      None end.
   Definition marks keys x := (mark (fst keys) x, mark (snd keys) x).
 
   Lemma marks_finite keys : exists all, ranges_over (marks keys) all.
@@ -156,7 +161,8 @@ Section Study.
     assert (seen : forall S, In (Some n) (map key S) <-> In (Some n) (map (mark (Some key)) S)).
     { induction S0 as [|x S0 IH]; [easy|]. cbn [map In]. rewrite IH. unfold mark at 2.
       by_truth; intuition congruence. }
-    pose proof (seen S) as first. cbn [key_of] in same. rewrite same, <- seen in first. by_truth; tauto.
+    pose proof (seen S) as first. cbn [key_of] in same. rewrite same, <- seen in first.
+    by_truth; tauto.
   Qed.
 
   Section Claim.
@@ -174,14 +180,18 @@ Section Study.
 
     Lemma same_truth S s g B : map key S0 = map key S ->
       is_true_of D names c S s g B <-> is_true_of D names c S0 s g B.
-    Proof. intros [first second]%same_search. cbv [is_true_of true_metric scaled]. now rewrite first, second. Qed.
+    Proof.
+      intros [first second]%same_search. cbv [is_true_of true_metric scaled].
+      now rewrite first, second.
+    Qed.
 
     Definition group_holds δ s g S :=
       forall B, group_gives names c S δ s g B -> bounds s B (true_metric D names c S g).
 
     Lemma one_group δ s g : 0 <= δ -> given δ (group_holds δ s g).
     Proof.
-      intros nonneg. set (ps := members (parts c) S0). destruct (marks_finite (search_of c)) as [all finite].
+      intros nonneg. set (ps := members (parts c) S0).
+      destruct (marks_finite (search_of c)) as [all finite].
       eapply given_weaken; [|apply Rle_refl|].
       - apply (given_union D key m _ δ ps (fun p S => forall B,
           gives (value_of c g p) s (δ / size ps) (among (counted c g p) S) B ->
@@ -189,7 +199,8 @@ Section Study.
         intros p _. destruct (restricted D (counted c g p)) as [D' mean_is].
         assert (exists k, forall x, counted c g p x -> key x = k) as [k same].
         { destruct (classic (exists y, counted c g p y)) as [(y & first & second & _) | none].
-          - exists (key y). intros x (first' & second' & _). cbv [key marks search_of fst snd]. f_equal.
+          - exists (key y). intros x (first' & second' & _). cbv [key marks search_of fst snd].
+            f_equal.
             + destruct (groups c); simpl in *; now rewrite ?first, ?first'.
             + destruct (parts c); simpl in *; now rewrite ?second, ?second'.
           - exists (None, None). intros x ?. destruct none. eauto. }
@@ -201,9 +212,11 @@ Section Study.
         cbv [true_metric scaled] in *. rewrite same in *. fold ps in weaker, gave |- *.
         destruct proper as (wide & _ & prevalence).
         destruct s; simpl in *; [eapply Rle_trans; [exact weaker|] | eapply Rle_trans, weaker];
-          apply Rplus_le_compat_l, (Rmult_le_compat_l _ _ _ wide), (combined_rises _ _ _ _ _ prevalence);
+          apply Rplus_le_compat_l, (Rmult_le_compat_l _ _ _ wide),
+            (combined_rises _ _ _ _ _ prevalence);
           intros p listed; pose proof (each p listed _ (gave p listed));
-          pose proof (proj1 (gave p listed)); pose proof (true_mean_range D (counted c g p) (value_of c g p));
+          pose proof (proj1 (gave p listed));
+            pose proof (true_mean_range D (counted c g p) (value_of c g p));
           simpl in *; lra.
     Qed.
 
@@ -215,76 +228,99 @@ Section Study.
       unfold is_shown, is_true_of. intros each. destruct (gap c); [destruct s|].
       - intros [|(a & b & L & U & ? & ? & first%each & second%each & ?)]; simpl in *; auto.
         right. exists a, b. repeat split; easy || lra.
-      - intros all a b ? ? ?. destruct (all a b) as (U & L & first%each & second%each & ?); simpl in *; auto. lra.
+      - intros all a b ? ? ?. destruct (all a b) as (U & L & first%each & second%each & ?); simpl in
+          *; auto. lra.
       - intros []. apply each; simpl; auto.
     Qed.
 
     Lemma all_groups δ s : 0 <= δ -> given (δ / size (sides c)) (fun S => forall g B,
       is_shown names c S (group_δ names c S true δ) s g B -> is_true_of D names c S s g B).
     Proof.
-      intros [nonneg _]%(spread_nonneg (sides c)). set (used := if gap c then [Lower; Upper] else [s]).
+      intros [nonneg _]%(spread_nonneg (sides c)).
+      set (used := if gap c then [Lower; Upper] else [s]).
       pose proof (proj1 (spread_nonneg used _ nonneg)) as halved.
       set (gs := members (groups c) S0). pose (own := δ / size (sides c) / size used / size gs).
       eapply given_weaken; [|apply Rle_refl|].
-      - apply (given_union D key m _ _ used (fun s' S => forall g, In g gs -> group_holds own s' g S) nonneg).
+      - apply (given_union D key m _ _ used (fun s' S => forall g, In g gs ->
+          group_holds own s' g S) nonneg).
         intros s' _. apply (given_union D key m _ _ gs (group_holds own s') halved).
         intros g _. apply (one_group _ s' g). now apply spread_nonneg.
       - intros S [same _]%same_search each g B. apply shown_is_true. unfold group_δ. rewrite same.
-        replace (if gap c then 2 else 1) with (size used) by (unfold used, size; destruct (gap c); simpl; lra).
+        replace (if gap c then 2 else 1) with (size used)
+          by (unfold used, size; destruct (gap c); simpl; lra).
         intros s' h ? ?. now apply each.
     Qed.
 
     (** Given the keys, a goal that is truly missed is unlikely to pass. *)
-    Lemma missed_goal δ : 0 <= δ -> ~ is_met D names c S0 -> given δ (fun S => ~ passes names c δ S).
+    Lemma missed_goal δ : 0 <= δ -> ~ is_met D names c S0 ->
+      given δ (fun S => ~ passes names c δ S).
     Proof.
       intros nonneg missed. pose proof (spread_nonneg (sides c) δ nonneg) as [? ?].
       assert (exists s goal g, In (s, goal) (goals c) /\ In g (members (groups c) S0) /\
         ~ is_true_of D names c S0 s g (Q2R goal)) as (s & goal & g & asked & listed & untrue).
-      { apply NNPP. intros none. apply missed. intros s goal g ? ?. apply NNPP. intros ?. apply none. eauto 6. }
+      { apply NNPP. intros none. apply missed. intros s goal g ? ?. apply NNPP. intros ?.
+      apply none. eauto 6. }
       enough (given δ (fun S => ~ is_shown names c S
-        (group_δ names c S (match s with Lower => gap c | Upper => false end) δ) s g (Q2R goal))) as likely.
-      { apply (given_weaken _ _ _ _ _ _ _ _ likely); [lra|]. intros S [same _]%same_search fails passed.
+        (group_δ names c S (match s with Lower => gap c | Upper => false end) δ) s g (Q2R goal)))
+          as likely.
+      { apply (given_weaken _ _ _ _ _ _ _ _ likely); [lra|].
+      intros S [same _]%same_search fails passed.
         apply fails, passed; now rewrite ?same. }
       destruct (gap c) eqn:is_gap; [destruct s|].
       - apply (given_weaken _ _ _ _ _ _ _ _ (all_groups δ Lower nonneg)); [easy|].
         intros S same so shown%so. now apply same_truth in shown.
       - unfold is_true_of in untrue. unfold is_shown, group_δ. rewrite is_gap in *.
-        assert (exists a b, In a (members (groups c) S0) /\ In b (members (groups c) S0) /\ a <> b /\
-          Q2R goal < true_metric D names c S0 a - true_metric D names c S0 b) as (a & b & ? & ? & ? & far).
-        { apply NNPP. intros none. apply untrue. intros a b ? ? ?. apply Rnot_lt_le. intros ?. apply none. eauto 7. }
+        assert (exists a b, In a (members (groups c) S0) /\ In b (members (groups c) S0) /\
+          a <> b /\
+          Q2R goal < true_metric D names c S0 a - true_metric D names c S0 b)
+            as (a & b & ? & ? & ? & far).
+        { apply NNPP. intros none. apply untrue. intros a b ? ? ?. apply Rnot_lt_le. intros ?.
+        apply none. eauto 7. }
         set (own := _ / 2 / 1). assert (half : 0 <= own) by (unfold own; lra).
         eapply confidence_weaken;
-          [exact (confidence_and D _ _ _ _ (one_group own Upper a half) (one_group own Lower b half))|..].
-        + pose proof (chance_nonneg D key m (map key S0)). assert (2 * own <= δ) by (unfold own; lra). nra.
-        + intros S _ [first second] same. pose proof (same_search S same) as [-> same_parts]. intros all.
+          [exact (confidence_and D _ _ _ _ (one_group own Upper a half)
+            (one_group own Lower b half))|..].
+        + pose proof (chance_nonneg D key m (map key S0)).
+          assert (2 * own <= δ) by (unfold own; lra). nra.
+        + intros S _ [first second] same. pose proof (same_search S same) as [-> same_parts].
+          intros all.
           destruct (all a b) as (U & L & up%(first same) & down%(second same) & ?); try easy.
           cbv [bounds true_metric scaled] in up, down, far. rewrite same_parts in *. lra.
-      - unfold is_shown, group_δ. replace (match s with Lower | _ => false end) with false by now destruct s.
-        rewrite is_gap. eapply given_weaken; [apply (one_group (δ / size (sides c) / 1 / 1) s g); lra | lra|].
-        intros S same so [_ shown%so]. apply untrue, (same_truth S); [easy|]. unfold is_true_of. now rewrite is_gap.
+      - unfold is_shown, group_δ.
+        replace (match s with Lower | _ => false end) with false by now destruct s.
+        rewrite is_gap. eapply given_weaken;
+          [apply (one_group (δ / size (sides c) / 1 / 1) s g); lra | lra|].
+        intros S same so [_ shown%so]. apply untrue, (same_truth S); [easy|]. unfold is_true_of.
+        now rewrite is_gap.
     Qed.
   End Claim.
 
-  Lemma one_claim c δ : is_proper c -> 0 <= δ -> with_confidence D m δ (fun S => forall s, In s (sides c) ->
-    forall g B, is_shown names c S (group_δ names c S true δ) s g B -> is_true_of D names c S s g B).
+  Lemma one_claim c δ : is_proper c -> 0 <= δ ->
+    with_confidence D m δ (fun S => forall s, In s (sides c) ->
+    forall g B, is_shown names c S (group_δ names c S true δ) s g B ->
+      is_true_of D names c S s g B).
   Proof.
     intros. destruct (marks_finite (search_of c)) as [all finite].
     apply (whatever_the_keys D _ all finite); [easy|]. intros S0.
     apply given_union; [easy|]. intros. now apply all_groups.
   Qed.
 
-  Lemma one_search keys claims δ : all_search keys claims -> 0 <= δ -> with_confidence D m δ (fun S =>
+  Lemma one_search keys claims δ :
+    all_search keys claims -> 0 <= δ -> with_confidence D m δ (fun S =>
     (forall c, In c claims -> passes names c δ S) -> forall c, In c claims -> is_met D names c S).
   Proof.
     intros alike ?. unfold all_search in alike. rewrite Forall_forall in alike.
     destruct (marks_finite keys) as [all finite].
     apply (whatever_the_keys D _ all finite); [easy|]. intros S0.
-    destruct (classic (exists c, In c claims /\ ~ is_met D names c S0)) as [(c & listed & missed) | none].
+    destruct (classic (exists c, In c claims /\ ~ is_met D names c S0))
+      as [(c & listed & missed) | none].
     - destruct (alike c listed) as [proper <-].
       apply (given_weaken _ _ _ _ _ _ _ _ (missed_goal c proper S0 δ ltac:(easy) missed)); [lra|].
       intros S _ fails passed. destruct fails. auto.
-    - apply given_sure; [easy|]. intros S same _ c listed s goal g asked. destruct (alike c listed) as [_ <-].
-      rewrite (proj1 (same_search c S0 S same)), (same_truth c S0 S _ _ _ same). revert s goal g asked.
+    - apply given_sure; [easy|]. intros S same _ c listed s goal g asked.
+      destruct (alike c listed) as [_ <-].
+      rewrite (proj1 (same_search c S0 S same)), (same_truth c S0 S _ _ _ same).
+      revert s goal g asked.
       apply NNPP. intros missed. apply none. eauto.
   Qed.
 End Study.
@@ -293,7 +329,8 @@ Theorem all_bounds_valid {X} (D : distribution X) names : all_bounds_statement D
 Proof.
   intros claims m δ ? proper ?. rewrite Forall_forall in proper. eapply confidence_imp.
   - apply (ledger X _ D m δ claims (fun c => Q2R (share c))); try easy.
-    intros c sound%proper. apply (one_claim D names m c _ sound), Rmult_le_pos; [easy | apply sound].
+    intros c sound%proper. apply (one_claim D names m c _ sound), Rmult_le_pos;
+      [easy | apply sound].
   - intros S _ all c s g B ? ?. now apply all.
 Qed.
 
@@ -302,10 +339,13 @@ Proof.
   intros fixed searches m δ nonneg plain alike. rewrite Forall_forall in alike.
   assert (always : forall c S T, In c fixed -> is_met D names c S -> is_met D names c T).
   { intros c S T listed. apply (proj1 (Forall_forall _ _) plain) in listed as [_ none].
-    cbv [is_met is_true_of true_metric scaled]. unfold search_of in none. now destruct (groups c), (parts c). }
+    cbv [is_met is_true_of true_metric scaled]. unfold search_of in none.
+    now destruct (groups c), (parts c). }
   destruct (classic (forall c, In c fixed -> is_met D names c [])) as [met | missed].
-  - eapply confidence_weaken; [apply (union_bound D searches) | apply (spread_total searches δ nonneg)|].
-    + intros claims [keys same]%alike. apply (one_search D names m keys claims _ same). now apply spread_nonneg.
+  - eapply confidence_weaken;
+      [apply (union_bound D searches) | apply (spread_total searches δ nonneg)|].
+    + intros claims [keys same]%alike. apply (one_search D names m keys claims _ same).
+      now apply spread_nonneg.
     + intros S _ each _ passed c [listed | (claims & ? & ?)%in_concat]%in_app_or; [eauto|].
       apply (each claims); try easy. intros. apply passed, in_concat. eauto.
   - apply (confidence_imp _ _ _ _ (one_search D names m _ fixed δ plain nonneg)).

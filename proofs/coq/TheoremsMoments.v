@@ -11,6 +11,3 @@ Proof. exact @Moments.gibbs_valid. Qed.
 
 Theorem moment_bound : moment_statement.
 Proof. exact @Moments.moment_valid. Qed.
-
-Theorem lead_above_margin : lead_statement.
-Proof. exact Moments.lead_above_margin. Qed.

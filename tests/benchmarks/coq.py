@@ -8,10 +8,13 @@ import resource
 import subprocess
 import sys
 import tempfile
-from fractions import Fraction
+from dataclasses import replace
 from pathlib import Path
 
-from certified.exports.coq.claims import VoteClaim, Voter, claim_of
+from certified.claims import formats
+from certified.claims.contents import Spelled, Voter
+from certified.core.statistics import Summary
+from certified.exports.coq import votes
 from certified.exports.coq.source import certificate_source
 from certified.system.files import proofs_folder
 
@@ -24,13 +27,14 @@ def certify(table, *flags):
     with tempfile.TemporaryDirectory() as folder:
         command += ["--json", *flags]
         done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return claim_of(json.loads(done.stdout))
+    return formats.decode(json.loads(done.stdout))
 
 
-def coq_seconds(claim):
+def coq_seconds(certificate):
+    source = certificate_source(votes.export(certificate))
     command = ["coqc", "-q", "-Q", proofs_folder() / "coq", "Certified", "Certificate.v"]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "Certificate.v").write_text(certificate_source(claim), encoding="utf-8")
+        Path(folder, "Certificate.v").write_text(source, encoding="utf-8")
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -40,7 +44,8 @@ def coq_seconds(claim):
 def row(name):
     table = (VOTES / f"{name}.npz").resolve()
     best = certify(table)
-    cells = [name, len(best.voters), len(best.histogram), best.draws, best.prior]
+    witness, bins = best.events[0].witness, len(best.sample.overall.margins)
+    cells = [name, len(best.model.support), bins, witness["draws"], witness["prior"]]
     cells += [f"{coq_seconds(best):.0f} s"]
     for limit in LIMITS:
         limited = certify(table, "--max-draws", str(limit))
@@ -51,10 +56,18 @@ def row(name):
 
 def largest_draws():
     """A synthetic vote at the top of the menu, with a row in every bin."""
-    voters = tuple(Voter(weight, Fraction(1, 100)) for weight in range(1000, 1100))
+    voters = tuple(Voter(n, Spelled.of(1000 + n), Spelled("1/100")) for n in range(100))
     histogram = tuple((low, 1 if low < 1000 else 100) for low in range(-16384, 16385))
     rows = sum(count for _, count in histogram)
-    return VoteClaim(rows, "0.05", "0.1", "0", voters, histogram, 2**18, 131583, "urn", 64)
+    witness = {"draws": 2**18, "threshold": 131583, "prior": "urn", "strength": 64}
+    real = certify((VOTES / "chess-forest.npz").resolve())
+    return replace(
+        real,
+        model=replace(real.model, support=voters),
+        sample=replace(real.sample, rows=rows, groups=(Summary(None, rows, 16384, histogram),)),
+        events=(replace(real.events[0], witness=witness),),
+        bounds={real.overall: Spelled("0.1")},
+    )
 
 
 if __name__ == "__main__":

@@ -232,13 +232,10 @@ def test_dask_gives_the_same_claims(name):
         assert results(certify_study(STUDIES / f"{name}.toml", parts)) == whole
 
 
-def test_what_is_only_for_votes_refuses_a_study(run):
+def test_what_is_only_for_votes_refuses_a_study():
     certificate = Certificate.load(STORED / "release-v2.json")
     with pytest.raises(AssumptionError, match="this is a study"):
         compare(certificate)
     with pytest.raises(InputError, match=r"bounds are in \.claims"):
         certificate.bound  # noqa: B018
-    assert (
-        "does not cover studies" in run("export-coq", STORED / "release-v2.json", "-o", "coq").err
-    )
     assert certificate.delta == Fraction(1, 20) and certificate.per_class == {}

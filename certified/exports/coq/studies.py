@@ -84,8 +84,10 @@ def export(certificate: Contents, document: Json) -> Export:
     seconds = sum(
         effort.line_seconds(line["sample"].get("rows", 0)) for c in covered for line in c.lines
     )
+    # A claim's name is the user's text, which has no place in a comment.
+    gaps = [f"It leaves out study.claims[{c.place}]." for c in asked if c.theorem not in COVERED]
     return Export(
-        f"With probability at least 1 - {delta}, {says}.\n    {LEGEND}",
+        "\n    ".join([f"With probability at least 1 - {delta}, {says}.", *gaps, LEGEND]),
         ["StudyChecker"],
         [*blocks, checks],
         theorem,

@@ -1,21 +1,26 @@
 """The exporter, without Coq."""
 
+import json
 import re
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from certified import InputError
+from certified import AssumptionError, InputError
 from certified.claims.contents import Spelled, Voter
-from certified.exports.coq import effort, folder, literals
+from certified.exports.coq import effort, folder, literals, questions
 from certified.exports.coq.claims import claim_of
 from certified.system.files import proofs_folder
+from certified.verifier.metrics import COUNTED, METRICS, Outcome
 from tests.exports.coq.examples import STORED, save, stored, with_bound
+from tests.exports.coq.kinds import carried, made, study
 
 DEVELOPMENT = proofs_folder() / "coq"
+STUDIES = Path(__file__).parents[2] / "pipeline" / "stored"
 VOTE = claim_of(stored("sharp-code"))
 
 
@@ -44,7 +49,6 @@ def test_the_folder_holds_the_development_and_the_certificate_s_numbers(run):
     ("name", "named"),
     [
         ("sharp-linear", "posterior"),
-        ("tandem", "the theorem tandem"),
     ],
 )
 def test_what_is_not_covered_is_refused_by_name(run, name, named):
@@ -151,3 +155,57 @@ def test_the_file_itself_is_verified_and_not_what_is_read_of_it():
     document["model"]["kind"] = "posterior"
     with pytest.raises(InputError, match="not valid"):
         claim_of(document)
+
+
+def test_a_study_exports_what_is_covered_and_names_the_rest(run):
+    outcome = run("export-coq", STUDIES / "release-v2.json", "-o", "out")
+    assert outcome.code == 0
+    assert "leaves out the claim 'auc', which rests on u-statistic" in outcome.err
+    assert "leaves out the claim 'brier', which rests on gaffke" in outcome.err
+    source = Path("out/Certificate.v").read_text(encoding="utf-8")
+    assert re.findall(r"Definition claim_(\d+)", source) == ["0", "1", "2", "3", "8", "9", "10"]
+    assert "leaves out study.claims[4]" in source
+
+
+def test_a_study_with_nothing_covered_is_refused(run):
+    outcome = run("export-coq", STUDIES / "patients-v2.json", "-o", "out")
+    assert outcome.code == 2
+    assert 'gaffke (with method = "chernoff" it would)' in outcome.err
+
+
+def test_a_failed_test_of_all_goals_is_refused():
+    claims = [{"metric": "recall", "at_least": "0.99"}]
+    with pytest.raises(AssumptionError, match="asserts nothing"):
+        claim_of(made(study("release", control="all-goals", claims=claims)))
+
+
+def test_a_study_that_takes_too_much_of_delta_is_refused():
+    certificate = made(study("threshold"))
+    certificate["ledger"][0]["share"] = "1"
+    with pytest.raises(InputError, match="share is not the format's"):
+        claim_of(certificate)
+
+
+def test_a_base_that_is_not_proved_is_named():
+    assert claim_of(made(carried(stored("binomial")))).left_out == []
+    (gap,) = claim_of(made(carried(stored("sharp-linear")))).left_out
+    assert "base" in gap
+
+
+@pytest.mark.parametrize("metric", [name for name in METRICS if METRICS[name].hit])
+def test_a_proportion_means_in_coq_what_it_means_to_the_verifier(metric):
+    def truth(text, row):
+        text = re.sub(r"is_(\w+) t x", r"row.\1", text or "True")
+        return eval(text.replace("~", "not").replace("/\\", "and").replace("\\/", "or"))
+
+    counts, hit = questions.PROPORTIONS[metric]
+    for row in (Outcome(None, None, *bits) for bits in product([False, True], repeat=3)):
+        assert truth(counts, row) == COUNTED[METRICS[metric].rows](row)
+        assert truth(hit, row) == METRICS[metric].hit(row)
+
+
+def test_a_name_stays_one_string_of_plain_characters():
+    texts = ['a"b', "a\\", 'a\\"', "a\\u0022b", "é\n*)", ""]
+    written = [literals.name(text) for text in texts]
+    assert all(re.fullmatch(r'"[ !#-~]*"%string', name) for name in written)
+    assert [json.loads(name.removesuffix("%string")) for name in written] == texts

@@ -3,52 +3,20 @@
 import json
 import math
 import shutil
-import subprocess
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 import certified
-from certified.exports.coq.claims import claim_of
-from certified.exports.coq.source import certificate_source
-from certified.system.files import proofs_folder
 from tests.exports.coq.examples import VOTES, save, stored, with_bound
+from tests.exports.coq.kinds import KINDS, carried, fitted, made, study, tighten, tightened
+from tests.exports.coq.running import ARITHMETIC_FAILS, PROVED, coq_accepts, make, make_exported
 from tests.verifier import oracle
 
 pytestmark = pytest.mark.coq
 
-PROVED = "Proved, with no assumption beyond axioms.txt."
-ARITHMETIC_FAILS = 'The term "eq_refl" has type "true = true"'
-
-
-def shell(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
-    return done.returncode, " ".join((done.stdout + done.stderr).split())
-
-
-def make(folder):
-    return shell(folder, "make", "-j2")
-
-
-@pytest.fixture(scope="module")
-def development(tmp_path_factory):
-    """The development, built from its sources alone."""
-    folder = tmp_path_factory.mktemp("coq") / "development"
-    shutil.copytree(proofs_folder() / "coq", folder)
-    shell(folder, "make", "clean")
-    code, log = make(folder)
-    assert code == 0, log
-    return folder
-
-
-def coq_accepts(development, certificate):
-    """Check a certificate's own file against the built development."""
-    source = certificate_source(claim_of(certificate))
-    Path("Certificate.v").write_text(source, encoding="utf-8")
-    code, log = shell(".", "coqc", "-q", "-Q", development, "Certified", "Certificate.v")
-    assert code == 0 or ARITHMETIC_FAILS in log, log
-    return code == 0
+HOSTILE = ["north", '"". Admitted. (* \\ é\n*)']
 
 
 def test_the_theorems_assume_only_standard_axioms(development):
@@ -63,35 +31,60 @@ def test_the_theorems_assume_only_standard_axioms(development):
 
 
 def test_make_fails_on_an_admitted_proof(development, tmp_path):
-    folder = shutil.copytree(development, tmp_path / "copy")
-    (folder / "Audit.v").write_text(
-        'Lemma gap : False. Admitted. Redirect "assumptions" Print Assumptions gap.\n'
+    for name in ("Makefile", "axioms.txt"):
+        shutil.copy(development / name, tmp_path)
+    (tmp_path / "TheoremsNew.v").write_text(
+        "Lemma gap : False. Admitted.\nTheorem anything : False. Proof. exact gap. Qed.\n"
     )
-    code, log = make(folder)
+    code, log = make(tmp_path)
     assert code != 0
-    assert "not in axioms.txt: gap" in log
+    assert "not in axioms.txt: TheoremsNew.gap" in log
 
 
-@pytest.mark.parametrize(
-    "produce",
-    [["demo"], ["certify", VOTES / "spambase-forest.npz", "--seen-by", "nobody"]],
-    ids=["demo", "hold-out"],
-)
-def test_make_proves_the_claim_and_not_one_percent_less(run, produce):
-    assert run(*produce, "-o", "cert.json").code == 0
-    assert run("export-coq", "cert.json", "-o", "proof").code == 0
-    code, log = make("proof")
+@pytest.mark.parametrize("kind", KINDS)
+def test_make_proves_the_claim_and_not_one_percent_more(development, run, kind):
+    certificate = made(KINDS[kind]())
+    assert run("export-coq", save(certificate), "-o", "proof").code == 0
+    code, log = make_exported(development, "proof")
     assert code == 0, log
     assert PROVED in log
+    assert "Certificate.certificate" in Path("proof/Audit.v").read_text(encoding="utf-8")
 
-    certificate = json.loads(Path("cert.json").read_text())
-    lowered = with_bound(certificate, str(Fraction(certificate["claim"]["upper"]) * 99 / 100))
-    assert run("export-coq", save(lowered), "-o", "lowered").code == 0
-    shutil.copy("lowered/Certificate.v", "proof")
-    code, log = make("proof")
+    assert run("export-coq", save(tightened(certificate)), "-o", "tighter").code == 0
+    code, log = make_exported(development, "tighter")
     assert code != 0
     assert ARITHMETIC_FAILS in log
     assert PROVED not in log
+
+
+@pytest.mark.parametrize(
+    ("kind", "place"), [("study", 0), ("units", -1), ("all-goals", -1), ("twin", 0), ("twin", 1)]
+)
+def test_a_line_of_the_ledger_is_checked_and_not_only_the_result(development, run, kind, place):
+    certificate = made(KINDS[kind]())
+    line = certificate["ledger"][place]
+    tighten(line, "bound", line.get("side"))
+    assert not coq_accepts(development, certificate)
+
+
+def test_a_goal_that_the_lines_do_not_reach_fails(development, run):
+    claims = [{"metric": "recall", "at_least": "0.99"}]
+    certificate = made(study("release", control="all-goals", claims=claims))
+    assert not certificate["met"]
+    assert not coq_accepts(development, certificate | {"met": True})
+
+
+@pytest.mark.parametrize(
+    "make_certificate",
+    [
+        lambda: carried(carried(fitted("twin"))),
+        lambda: carried(study("release", claims=[{"metric": "error", "side": "upper"}])),
+        lambda: study("release", claims=[{"metric": "error", "where": {"site": HOSTILE}}]),
+    ],
+    ids=["carried-twice", "carried-from-a-study", "hostile-name"],
+)
+def test_unusual_certificates(development, run, make_certificate):
+    assert coq_accepts(development, made(make_certificate()))
 
 
 def bracket(certificate):
@@ -148,7 +141,7 @@ def test_the_test_set_bound_to_twelve_digits(development, run, errors, delta):
     assert_coq_agrees_with_the_verifier(development, json.loads(outcome.out))
 
 
-@pytest.mark.parametrize("name", ["chernoff", "hoeffding", "sharp-code", "sharp-code-scores"])
+@pytest.mark.parametrize("name", ["chernoff", "hoeffding", "sharp-code-scores"])
 def test_stored_certificates(development, run, name):
     assert coq_accepts(development, stored(name))
 

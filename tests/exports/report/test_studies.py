@@ -154,7 +154,6 @@ def test_the_commands_say_that_a_valid_study_failed(run):
     assert "study reads: label, prediction. Nothing identifies the rows beyond those" in opening
     outcome = run("export", "c.json", *CARD)
     assert (outcome.code, "FAIL" in outcome.out, "warning" in outcome.err) == (0, True, True)
-    assert "does not cover studies" in run("export-coq", "c.json", "-o", "proof").err
 
 
 @pytest.mark.parametrize("name", MAKERS)
