@@ -346,3 +346,16 @@ Lemma chosen_event {X H} (P : weighted H) (good : H -> event X) D δ S h mass :
     (0 <? numerator mass)%Z = true ->
   good h D (Q2R (δ * mass)) S.
 Proof. intros all ? same ?%rational_pos. rewrite Q2R_mult, <- same. apply all; [easy | lra]. Qed.
+
+(** The result on the side [j] of the claim [i], for a carry-over to start from. *)
+Lemma one_result {X} (D : distribution X) names claims S reports i j c r s own g B :
+  all_results_are_true D names claims S reports ->
+  nth_error claims i = Some c -> nth_error reports i = Some r -> gap c = false ->
+  nth_error (findings r) j = Some (Finding s own [(g, B)]) ->
+  bounds s (Q2R B) (true_metric D names c S g).
+Proof.
+  intros all. revert i. induction all as [|c' r' ? ? first _ IH]; intros [|i]; try easy; [|apply IH].
+  intros [= ->] [= ->] plain listed%nth_error_In.
+  specialize (first _ g B listed (or_introl eq_refl)). unfold is_true_of in first.
+  now rewrite plain in first.
+Qed.

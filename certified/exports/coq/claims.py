@@ -1,7 +1,5 @@
 """From a certificate to what Coq is asked to prove, and the refusal of what it does not cover."""
 
-from contextlib import suppress
-
 from certified.claims import formats, version_1
 from certified.claims.version_1 import Json
 from certified.claims.workflows import CarryOver, Compression, Gaussian, Gibbs, Selection, Twin
@@ -50,11 +48,17 @@ def _export(document: Json) -> Export:
         case Twin():
             return disagreement.twin(certificate)
         case CarryOver():
-            base = None
-            with suppress(Uncovered):
-                base = _export(document["base"])
-            return disagreement.carry_over(certificate, route, base)
+            return disagreement.carry_over(certificate, route, _base(document["base"]))
     raise Uncovered(f"the route {route.route}")
+
+
+def _base(document: Json) -> Export | None:
+    if "study" in document:
+        return studies.error_bound(formats.decode(document), document)
+    try:
+        return _export(document)
+    except Uncovered:
+        return None
 
 
 def _vacuous(document: Json) -> Json:

@@ -12,12 +12,14 @@ from certified.exports.coq.source import Export, Theorem, arithmetic, body, boun
 from certified.exports.coq.workflows import count_of, says, stated
 
 ERROR = re.compile(r"((?:(?!forall|->).)+) <= Q2R upper")
-SAMPLES = "The sample is the rows of [Base], and then the unlabelled rows. "
+SAMPLES = "The sample is the rows of the base, and then the unlabelled rows. "
 TWIN = (
     SAMPLES
     + "The twin is fixed by the rows that it was fitted on, and the model may read all others."
 )
-CARRIED = SAMPLES + "Both models may read the former, and the old one errs at most as [Base] says."
+CARRIED = (
+    SAMPLES + "Both models may read the former, and the old one errs at most as the base says."
+)
 ASSUMED = "the proof of the base certificate, whose claim is a hypothesis"
 
 
@@ -91,8 +93,11 @@ def _after(
     """`old` and `new` are the models, with braces for the base's rows if they may read them."""
     count, event, inner = count_of(certificate, -1), certificate.events[-1], base.theorem
     text, before = body(base, "Lemma"), f"(first {inner.rows} S)"
+    module = "Base" + "'" * len(re.findall(r"^Module ", text, re.M))
+    # The names of a base's own base start with that of its module.
     defined = {
-        name: f"Base.{name}" for name in re.findall(r"^(?:Definition|Module) (\w+)", text, re.M)
+        name: f"{module}.{name}"
+        for name in re.findall(r"^(?:Definition|Module) ([\w']+)", text, re.M)
     }
     on_its_rows = defined | {"S": before}
 
@@ -118,7 +123,7 @@ def _after(
             f"has_count (after {inner.rows} S) {differ(before)} rows differences",
         ],
         conclusions=[f"{errs(new)} <= Q2R upper"],
-        opening=f"destruct (Base.certificate Row D {' '.join(bound_names(inner.fixed))}"
+        opening=f"destruct ({module}.certificate Row D {' '.join(bound_names(inner.fixed))}"
         f"{given * len(inner.setting)}) as [early proved].",
         is_likely="exact (carry_over_valid _ _ _ _ _ _ _ _ _ shares early)",
         follows=[
@@ -133,9 +138,11 @@ def _after(
         define("own_delta", "rational", rational(Fraction(event.delta))),
         define("disagreement_bound", "rational", rational(event.bound)),
     ]
-    follows = f"check_follows {inner.rows} rows {theorem.rows} Base.delta own_delta delta"
-    adds_up = "check_carry_over rows own_delta differences Base.upper disagreement_bound upper"
-    blocks = [f"Module Base.\n\n{text}\n\nEnd Base.", "\n".join(numbers)]
+    follows = (
+        f"check_follows {inner.rows} rows {theorem.rows} {module}.{inner.delta} own_delta delta"
+    )
+    adds_up = f"check_carry_over rows own_delta differences {module}.upper disagreement_bound upper"
+    blocks = [f"Module {module}.\n\n{text}\n\nEnd {module}.", "\n".join(numbers)]
     return Export(
         says(certificate),
         [*base.modules, "Workflows"],

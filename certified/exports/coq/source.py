@@ -13,6 +13,7 @@ From Coq Require Import QArith.
 From Certified Require Import {modules}.
 Open Scope R_scope.
 """
+GLUE = "\N{NO-BREAK SPACE}"
 COMMENT = (
     "Fix the distribution of rows, and all else that comes before [good]. Outside an event of"
     " probability at most [{delta}], a sample with these numbers means that the last lines hold."
@@ -65,8 +66,9 @@ def certificate_source(export: Export) -> str:
 def body(export: Export, keyword: str) -> str:
     theorem = export.theorem
     comment = wrapped(f"(** {COMMENT.format(delta=theorem.delta)} {theorem.remark}".strip() + " *)")
+    binders = (binder.replace(" ", GLUE) for binder in theorem.fixed)
     statement = [
-        f"forall Row (D : distribution Row) {' '.join(theorem.fixed)},",
+        f"forall Row (D : distribution Row) {' '.join(binders)},",
         *(f"{text} ->" for text in theorem.setting),
         f"let good := {theorem.good} in",
         f"with_confidence D (Z.to_nat {theorem.rows}) (Q2R {theorem.delta}) good /\\",
@@ -91,7 +93,7 @@ def wrapped(text: str) -> str:
     indent = " " * (len(text) - len(text.lstrip()) + 4)
     return textwrap.fill(
         text, 100, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
+    ).replace(GLUE, " ")
 
 
 def arithmetic(called: str, check: str) -> str:
@@ -106,7 +108,7 @@ def bound_names(binders: Iterable[str]) -> list[str]:
 
 def substituted(text: str, terms: Mapping[str, str]) -> str:
     """Of a qualified name, only the first part is replaced."""
-    return re.sub(r"(?<![\w.])\w+", lambda word: terms.get(word[0], word[0]), text)
+    return re.sub(r"(?<![\w.])[\w']+", lambda word: terms.get(word[0], word[0]), text)
 
 
 def unique(items: Iterable[str]) -> list[str]:

@@ -1,19 +1,20 @@
 """A study: its claims, what the certificate reports of each, and the theorem of its control."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 
 from certified.claims.contents import Contents
 from certified.claims.questions.parts import Question
 from certified.claims.version_1 import Json
-from certified.core.exact.rounding import exact_text
+from certified.core.exact.rounding import Side, exact_text
 from certified.exports.coq import effort, questions
 from certified.exports.coq.literals import LIST_PIECE, define, name, rational
 from certified.exports.coq.source import Export, Theorem, Uncovered, arithmetic, unique
 
 COVERED = ("binomial", "chernoff")
+ERROR_SIDES: dict[str, Side] = {"error": "upper", "accuracy": "lower"}
 LEGEND = "Each Line has a group, a part, a side, its rows, their hits or steps, and its bound."
 ATTEMPTS = "So many attempts together fail with probability at most [delta]."
 
@@ -94,6 +95,34 @@ def export(certificate: Contents, document: Json) -> Export:
         [claim.words for claim in asked if claim.theorem not in COVERED],
         lambda _: seconds,
     )
+
+
+def error_bound(certificate: Contents, document: Json) -> Export:
+    """Only the least bound on the error of all rows, which is what a carry-over takes."""
+    whole, ends = export(certificate, document), []
+    covered = [claim for claim in _asked(certificate, document) if claim.theorem in COVERED]
+    for index, claim in enumerate(covered):
+        side = ERROR_SIDES.get(claim.question.metric)
+        if claim.question.is_of_all_rows and side in claim.question.sides:
+            end = Fraction(claim.results[0][side])
+            ends += [(end if side == "upper" else 1 - end, index, side)]
+    upper, index, side = min(ends)
+    table = "(t chosen)" if certificate.study.candidates else "t"
+    metric = f"true_metric D names (claim_{covered[index].place} {table}) S {name('')}"
+    *narrowing, last = whole.theorem.follows
+    place = f"{index} {covered[index].question.sides.index(side)}"
+    theorem = replace(
+        whole.theorem,
+        conclusions=[f"{'1 - ' * (side == 'lower')}{metric} <= Q2R upper"],
+        follows=[
+            *narrowing,
+            f"assert (all : {whole.theorem.conclusions[0]}) by ({last.removesuffix('.')}).",
+            f"eapply (one_result _ _ _ _ _ {place}) in all; [|reflexivity..].",
+            "unfold bounds, upper in *. lra.",
+        ],
+    )
+    blocks = [*whole.blocks, define("upper", "rational", rational(upper))]
+    return replace(whole, blocks=blocks, theorem=theorem, left_out=())
 
 
 def _asked(certificate: Contents, document: Json) -> list[Asked]:

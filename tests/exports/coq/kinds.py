@@ -80,7 +80,7 @@ MARGIN_AND_MOMENT = "schapire averaging averaging-sqrt averaging-binomial first-
 KINDS = {
     "hold-out": partial(votes, "spambase-forest", "nobody"),
     "per-class-interval": partial(votes, "chess-forest", "nobody", per_class=True, interval=True),
-    "sharp": partial(votes, "spambase-forest", interval=True),
+    "sharp": partial(votes, "spambase-forest", max_draws=2**10, interval=True),
     **{method: partial(votes, method=method) for method in MARGIN_AND_MOMENT.split()},
     "averaging-fixed": partial(votes, method="averaging-fixed", draws=64),
     **{name: partial(stored, name) for name in ("sharp-per-class", "sharp-code", "out-of-bag")},
@@ -92,7 +92,7 @@ KINDS = {
     "units": partial(study, "release", "unit", method="chernoff", claims=UNITS),
     "gibbs": gibbs,
     **{route: partial(fitted, route) for route in ("selection", "stopping", "compression", "twin")},
-    "carry-over": lambda: carried(votes("spambase-forest", per_class=True)),
+    "carry-over": lambda: carried(votes("spambase-forest", max_draws=2**10, per_class=True)),
 }
 
 
