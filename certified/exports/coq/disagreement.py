@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from fractions import Fraction
 
 from certified.claims.contents import Contents
 from certified.claims.workflows import CarryOver
@@ -135,7 +134,7 @@ def _after(
     )
     numbers = [
         stated(certificate, rows=count.rows, differences=count.hits),
-        define("own_delta", "rational", rational(Fraction(event.delta))),
+        define("own_delta", "rational", rational(event.delta)),
         define("disagreement_bound", "rational", rational(event.bound)),
     ]
     follows = (

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from certified.claims.contents import Voter
+from certified.core.exact.rounding import exact_text
 
 # Coq reads long numerals and long list literals in quadratic time.
 MASS_BITS = 128
@@ -15,7 +16,7 @@ LIST_PIECE = 500
 
 def rational(number: str | Fraction | int) -> str:
     """Coq reads the format's decimals as they are, and exactly."""
-    return str(number).replace("/", " # ")
+    return (number if isinstance(number, str) else exact_text(number)).replace("/", " # ")
 
 
 def mass(exact: Fraction) -> str:

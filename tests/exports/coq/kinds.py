@@ -1,6 +1,7 @@
 """One real certificate of each kind that Coq covers."""
 
 import copy
+import json
 import tomllib
 from fractions import Fraction
 from functools import partial
@@ -12,6 +13,8 @@ import certified
 from tests.exports.coq.examples import VOTES, stored
 
 STUDIES = Path(__file__).parents[2] / "data" / "studies"
+WORKFLOWS = Path(__file__).parents[2] / "models" / "workflows" / "stored"
+ROUTES = ("list", "rounds", "compression", "gibbs", "twin", "carry-over")
 GOALS = [
     {"metric": "recall", "at_least": "0.6"},
     {"metric": "brier", "at_most": "0.3"},
@@ -41,30 +44,8 @@ def study(name, unit=None, **changes):
     return certified.certify_study(stated, STUDIES / "predictions.csv")
 
 
-def gibbs():
-    with np.load(VOTES / "chess-forest.npz") as file:
-        return certified.certify_gibbs(file["votes"], file["labels"])
-
-
-def fitted(route):
-    from lightgbm import LGBMClassifier, early_stopping
-    from sklearn.tree import DecisionTreeClassifier
-
-    rows = np.random.default_rng(0).normal(size=(4000, 3))
-    labels = (rows[:, 0] + 0.3 * rows[:, 1] > 0).astype(int)
-    train, held = (rows[:1000], labels[:1000]), (rows[1000:2000], labels[1000:2000])
-    trees = [
-        DecisionTreeClassifier(max_depth=depth, random_state=0).fit(*train) for depth in (1, 4)
-    ]
-    if route == "stopping":
-        booster = LGBMClassifier(n_estimators=300, learning_rate=0.3, verbose=-1, n_jobs=1)
-        booster.fit(*train, eval_set=[held], callbacks=[early_stopping(5, verbose=False)])
-        return certified.certify(booster, *held, seen_by="selection")
-    if route == "selection":
-        return certified.certify(trees, *held, seen_by="selection")
-    if route == "compression":
-        return certified.certify(trees[1], *train, seen_by="model", bits=200)
-    return certified.certify(trees[1], *train, seen_by="model", unlabelled=rows[2000:])
+def workflow(name):
+    return json.loads((WORKFLOWS / f"{name}.json").read_text())
 
 
 def carried(base):
@@ -90,9 +71,7 @@ KINDS = {
         study, "release", method="chernoff", control="all-goals", attempts=2, claims=GOALS
     ),
     "units": partial(study, "release", "unit", method="chernoff", claims=UNITS),
-    "gibbs": gibbs,
-    **{route: partial(fitted, route) for route in ("selection", "stopping", "compression", "twin")},
-    "carry-over": lambda: carried(votes("spambase-forest", max_draws=2**10, per_class=True)),
+    **{route: partial(workflow, route) for route in ROUTES},
 }
 
 

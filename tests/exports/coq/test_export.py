@@ -17,7 +17,7 @@ from certified.exports.coq.claims import claim_of
 from certified.system.files import proofs_folder
 from certified.verifier.metrics import COUNTED, METRICS, Outcome
 from tests.exports.coq.examples import STORED, save, stored, with_bound
-from tests.exports.coq.kinds import carried, made, study
+from tests.exports.coq.kinds import carried, made, study, workflow
 
 DEVELOPMENT = proofs_folder() / "coq"
 STUDIES = Path(__file__).parents[2] / "pipeline" / "stored"
@@ -180,14 +180,19 @@ def test_a_failed_test_of_all_goals_is_refused():
 
 
 def test_a_study_that_takes_too_much_of_delta_is_refused():
-    certificate = made(study("threshold"))
+    certificate = json.loads((STUDIES / "threshold-v2.json").read_text())
     certificate["ledger"][0]["share"] = "1"
     with pytest.raises(InputError, match="share is not the format's"):
         claim_of(certificate)
 
 
+def test_a_gaussian_posterior_is_refused():
+    with pytest.raises(AssumptionError, match="the route gaussian"):
+        claim_of(workflow("gaussian"))
+
+
 def test_a_base_that_is_not_proved_is_named():
-    assert claim_of(made(carried(stored("binomial")))).left_out == []
+    assert not claim_of(workflow("carry-over")).left_out
     (gap,) = claim_of(made(carried(stored("sharp-linear")))).left_out
     assert "base" in gap
 

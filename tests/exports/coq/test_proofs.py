@@ -10,7 +10,7 @@ import pytest
 
 import certified
 from tests.exports.coq.examples import VOTES, save, stored, with_bound
-from tests.exports.coq.kinds import KINDS, carried, fitted, made, study, tighten, tightened
+from tests.exports.coq.kinds import KINDS, carried, made, study, tighten, tightened, workflow
 from tests.exports.coq.running import ARITHMETIC_FAILS, PROVED, coq_accepts, make, make_exported
 from tests.verifier import oracle
 
@@ -71,7 +71,7 @@ def test_a_line_of_the_ledger_is_checked_and_not_only_the_result(development, ru
 @pytest.mark.parametrize(
     "make_certificate",
     [
-        lambda: carried(carried(fitted("twin"))),
+        lambda: carried(carried(workflow("twin"))),
         lambda: carried(study("release", attempts=3, claims=ERRORS)),
         lambda: carried(study("threshold", claims=ERRORS[:2])),
         lambda: carried(stored("sharp-linear")),
