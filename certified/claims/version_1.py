@@ -104,7 +104,7 @@ def decode(document: Json) -> Contents:
 def made_vacuous(document: Json) -> Json:
     """The same claims, with every bound at 0 or 1 and all else as it is."""
     ends = {"lower": "0", "upper": "1"}
-    claim = {key: ends.get(key, value) for key, value in document["claim"].items()}
+    claim: Json = {key: ends.get(key, value) for key, value in document["claim"].items()}
     if "per_class" in claim:
         claim["per_class"] = [{k: ends.get(k, c[k]) for k in c} for c in claim["per_class"]]
     ledger = [line | {"bound": ends[line["side"]]} for line in document["ledger"]]

@@ -80,7 +80,8 @@ Ltac split_claims := repeat lazymatch goal with |- _ /\ _ => split end.
 (** Each of these narrows the hypothesis [likely], which says that the sample is good. *)
 Ltac of_all_rows likely := apply proj1 in likely.
 Ltac of_the_class c likely :=
-  eapply (class_line _ _ _ _ _ _ _ _ c) in likely; [|eassumption | cbn [In]; tauto].
+  eapply (class_line _ _ _ _ _ _ _ _ c) in likely;
+  [|eassumption | repeat first [apply in_eq | apply in_cons]].
 Ltac on_the_upper_side likely := apply proj1 in likely.
 Ltac on_the_lower_side likely := apply proj2 in likely.
 Ltac at_this_share likely :=

@@ -16,6 +16,7 @@ PER_URN_TERM = 2.5e-4
 PER_LOGARITHM = 5e-3
 PER_BIN = 1e-3
 PER_DRAW = 6e-5
+PER_PAIR_OF_LINES = 7e-4
 PER_NODE = 1e-3
 
 
@@ -26,11 +27,13 @@ def slowness_warning(export: Export) -> str | None:
         return None
     warning = f"make may take about {math.ceil(seconds / 60)} minutes"
     if not draws:
-        return f"{warning}, as its time grows with the numbers of rows, errors and voters"
+        return (
+            f"{warning}, as its time grows with the numbers of errors, classes, groups and voters"
+        )
     while draws and DEVELOPMENT + export.seconds(draws) > PATIENCE:
         draws //= 2
     if not draws:
-        return f"{warning}. With so many voters, --max-draws would not bring that down to five"
+        return f"{warning}. With so many voters or classes, --max-draws would not bring that down to five"
     return (
         f"{warning} at N = {export.draws}. For a quicker check of a looser bound, certify again"
         f" with --max-draws {draws}"

@@ -8,7 +8,7 @@ from fractions import Fraction
 from certified.claims.contents import Contents
 from certified.claims.study import Claim
 from certified.core.exact.rounding import exact_text
-from certified.exports.coq import literals
+from certified.exports.coq import effort, literals
 from certified.exports.coq.line import Line, Proof
 from certified.exports.coq.literals import define, rational
 from certified.exports.coq.rules import PROVERS
@@ -72,8 +72,9 @@ def export(certificate: Contents) -> Export:
         ["Lines", *(module for line in lines for module in line.proof.module.split())],
         [*blocks, theorem(COMMENT, statement, _proof(certificate, lines))],
         left_out,
-        lambda most: sum(
-            line.proof.seconds(most) for line in lines if _needs_work(certificate, line)
+        lambda most: (
+            len(lines) ** 2 * effort.PER_PAIR_OF_LINES
+            + sum(line.proof.seconds(most) for line in lines if _needs_work(certificate, line))
         ),
         max(event.witness.get("draws", 0) for event in certificate.events),
     )
