@@ -33,7 +33,7 @@ def slowness_warning(export: Export) -> str | None:
     while draws and DEVELOPMENT + export.seconds(draws) > PATIENCE:
         draws //= 2
     if not draws:
-        return f"{warning}. With so many voters or classes, --max-draws would not bring that down to five"
+        return f"{warning}. With so many voters or classes, --max-draws would not help enough"
     return (
         f"{warning} at N = {export.draws}. For a quicker check of a looser bound, certify again"
         f" with --max-draws {draws}"
