@@ -99,14 +99,14 @@ Proof.
     apply (average_range Q posterior 0 1). intros. apply mean_range, losses.
 Qed.
 
-Definition check_moment_at order m δ η divergence histogram (B : rational) :=
+Definition check_moment order m δ η voters histogram (B : rational) :=
   let n := Z.of_nat order in
-  (0 <? m)%Z && is_probability η && histogram_valid m histogram &&
+  (0 <? m)%Z && is_probability η && voters_valid voters && histogram_valid m histogram &&
   if is_one B then true
   else check_kl_upper
     (sum_I histogram (fun bc => int (snd bc) * ((int 1 - int (fst bc) / int 16384) / int 2) ^ n)
      / int m)%I
-    (budget_I m δ divergence) (fraction B * ((int 1 - fraction η) / int 2) ^ n)%I.
+    (budget_I m δ (cost_I voters n Product)) (fraction B * ((int 1 - fraction η) / int 2) ^ n)%I.
 
 Lemma falling_histogram {X} (S : list X) t histogram (f : R -> R) :
   has_histogram S t histogram -> (forall bc, In bc histogram -> 0 <= snd bc)%Z ->
@@ -130,7 +130,7 @@ Proof.
   pose proof (divergence_encloses P Q voters order weights valid).
   destruct (is_one B) eqn:trivial; [now apply one_bounds|].
   destruct (histogram_valid_sound _ _ _ _ counts filled) as [bins size_S].
-  pose proof (vote_range D margin voters posterior) as range.
+  pose proof (vote_range D margin real posterior) as range.
   specialize (good Q (Q2R η) posterior (proj2 slack)).
   assert (0 <= ((1 - Q2R η) / 2) ^ order) as scale_nonneg by positive.
   enough (true_error D margin Q (Q2R η) * ((1 - Q2R η) / 2) ^ order
@@ -155,30 +155,4 @@ Proof.
     + intros bc _ _ <-. apply mul_encloses; [|apply power]; enclose.
   - apply mul_encloses; [|apply power]; enclose.
   - apply (kl_upper_monotone _ _ _ _ _ _ good); auto using Rle_refl.
-Qed.
-
-Definition check_moment order m δ η voters histogram B := voters_valid voters &&
-  check_moment_at order m δ η (cost_I voters (Z.of_nat order) Product) histogram B.
-
-Lemma moment_line {X H} (D : distribution X) order (margin : H -> X -> R) P Q S m δ η voters histogram B :
-  check_moment order m δ η voters histogram B = true -> moment order margin P D (Q2R δ) S ->
-  are_voters D margin -> is_posterior P Q -> has_weights P Q voters ->
-  has_histogram S (vote margin Q) histogram -> true_error D margin Q (Q2R η) <= Q2R B.
-Proof.
-  intros [valid checked]%andb_prop good ? ? ?.
-  apply (moment_line_at _ _ _ _ _ _ _ _ _ _ _ _ checked good); try assumption.
-  now apply divergence_encloses.
-Qed.
-
-(** For a posterior that is known only by a bound on its divergence. *)
-Definition check_declared_moment order m δ η divergence :=
-  check_moment_at order m δ η (I.lower_extent (int (Z.of_nat order) * fraction divergence)%I).
-
-Lemma declared_moment_line {X H} (D : distribution X) order (margin : H -> X -> R) P Q S m δ η K histogram B :
-  check_declared_moment order m δ η K histogram B = true -> moment order margin P D (Q2R δ) S ->
-  are_voters D margin -> is_posterior P Q -> KL Q P <= Q2R K ->
-  has_histogram S (vote margin Q) histogram -> true_error D margin Q (Q2R η) <= Q2R B.
-Proof.
-  intros checked good ? ? ?. apply (moment_line_at _ _ _ _ _ _ _ _ _ _ _ _ checked good); try assumption. clear checked.
-  eapply at_most_encloses; [enclose|]. rewrite <- INR_IZR_INZ. apply Rmult_le_compat_l; positive.
 Qed.

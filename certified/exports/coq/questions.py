@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from certified.claims.questions.parts import Question
-from certified.exports.coq.literals import name, rational
+from certified.exports.coq.literals import define, name, rational
 
 POSITIVE, FLAGGED, CORRECT = "is_positive t x", "is_flagged t x", "is_correct t x"
 SIGNS = ("positive", "negative")
@@ -80,8 +80,8 @@ def definition(
         "share": rational(share),
     }
     listed = ";\n".join(f"  {field} := {term}" for field, term in fields.items())
-    head = f"(** study.claims[{place}], of the metric {question.metric}. *)"
-    return f"{head}\nDefinition claim_{place} {{Row}} (t : table Row) : claim Row := {{|\n{listed} |}}."
+    head = f"study.claims[{place}], of the metric {question.metric}."
+    return define(f"claim_{place} {{Row}} (t : table Row)", "claim Row", f"{{|\n{listed} |}}", head)
 
 
 def _selected(question: Question) -> list[str]:

@@ -26,7 +26,7 @@ class Uncovered(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Theorem:
-    """Coq text. It may use `Row` and the distribution `D`, and from `observed` on the sample `S`."""
+    """Coq text. It may use `Row`, the distribution `D` and, from `observed` on, the sample `S`."""
 
     remark: str = ""
     fixed: Sequence[str]  # binders, for what is fixed before the rows are drawn
@@ -102,8 +102,8 @@ def arithmetic(called: str, check: str) -> str:
 
 
 def bound_names(binders: Iterable[str]) -> list[str]:
-    """Each binder is some names, or one group of names and their type in brackets."""
-    return [name for binder in binders for name in binder.strip("(").split(":")[0].split()]
+    """The names that binders such as `A (x y : A -> R)` introduce. No type may have brackets."""
+    return re.sub(r":[^)]*\)|\(", " ", " ".join(binders)).split()
 
 
 def substituted(text: str, terms: Mapping[str, str]) -> str:

@@ -12,7 +12,7 @@ from certified.exports.coq import effort, literals
 from certified.exports.coq.line import Line, Proof
 from certified.exports.coq.literals import define, rational
 from certified.exports.coq.rules import PROVERS
-from certified.exports.coq.source import Export, Uncovered, arithmetic, theorem, unique
+from certified.exports.coq.source import Export, Theorem, Uncovered, arithmetic, substituted, unique
 from certified.exports.coq.trees import with_trees
 
 CLASSES = ["(label : Row -> name)", "(classes : list name)", "(given : name -> distribution Row)"]
@@ -68,9 +68,11 @@ def export(certificate: Contents) -> Export:
         observed += [line.renamed(text, names) for text in line.proof.observed]
         conclusions += [line.renamed(line.proof.conclusion, names)]
     return Export(
-        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}.",
+        f"With probability at least 1 - {delta}, the true error is at most {certificate.upper}."
+        + "\n    The other bounds below hold with it." * (len(lines) > 1),
         ["Lines", *(module for line in lines for module in line.proof.module.split())],
-        [*blocks, theorem(COMMENT, statement, _proof(certificate, lines))],
+        blocks,
+        _theorem(certificate, lines, unique(observed), conclusions),
         left_out,
         lambda most: (
             len(lines) ** 2 * effort.PER_PAIR_OF_LINES

@@ -6,7 +6,7 @@ A rule raises `Uncovered` for a line that it cannot prove.
 from collections.abc import Callable
 
 from certified.exports.coq.line import Line, Proof
-from certified.exports.coq.rules import bags, hold_out, margins, sharp
+from certified.exports.coq.rules import bags, hold_out, margins, moment, sharp
 
 PROVERS: dict[str, Callable[[Line], Proof]] = {
     "binomial": hold_out.prove,

@@ -1,36 +1,26 @@
 """`first-order` and `tandem`, with any number of classes."""
 
-from certified.exports.coq import effort, literals
+from certified.exports.coq import effort
 from certified.exports.coq.line import Line, Proof
-from certified.exports.coq.literals import define, rational
+from certified.exports.coq.rules import weighted
 
 ORDERS = {"first-order": 1, "tandem": 2}
-MARGINS = "Pairs (bin, count): so many rows have a margin of at least bin/16384."
 
 
 def prove(line: Line) -> Proof:
-    model, order = line.certificate.model, ORDERS[line.certificate.rule]
-    if model.kl is None:
-        kind, known, tie = "moment", "voters", "has_weights P Q voters"
-        divergence = literals.voters(model.support)
-    else:
-        kind, known, tie = "declared_moment", "divergence", "KL Q P <= Q2R divergence"
-        divergence = define(known, "rational", rational(model.kl))
+    model, order = weighted.vote_of(line), ORDERS[line.certificate.rule]
     return Proof(
         module="Moments",
-        fixed=["Voter", "(margin : Voter -> Row -> R)", "(P : weighted Voter)"],
-        setting=["are_voters D margin", "is_prior P"],
+        fixed=weighted.FIXED,
+        setting=weighted.SETTING,
         event=f"moment {order} margin P",
         valid="moment_valid",
         chosen=["Q"],
-        model=[define("slack", "rational", rational(model.slack)), divergence],
-        numbers=[
-            define("rows", "Z", line.summary.rows),
-            literals.histogram("histogram", line.summary.margins, MARGINS),
-        ],
-        observed=["is_posterior P Q", tie, "has_histogram S (vote margin Q) histogram"],
-        check=f"check_{kind} {order} rows delta slack {known} histogram bound",
-        sound=f"{kind}_line",
+        model=weighted.slack_and_voters(model),
+        numbers=[weighted.rows(line), weighted.margins(line)],
+        observed=[*weighted.WEIGHTS, weighted.HAS_MARGINS],
+        check=f"check_moment {order} rows delta slack voters histogram bound",
+        sound="moment_line",
         conclusion="true_error D margin Q (Q2R slack) <= Q2R bound",
         seconds=lambda _: len(model.support) * effort.PER_LOGARITHM,
     )
