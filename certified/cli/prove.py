@@ -14,7 +14,9 @@ import typer
 
 from certified.cli.declaring import argument, flag, json_flag
 from certified.errors import InputError
+from certified.lemmas.goal import domain_in_words
 from certified.lemmas.lemma import Report
+from certified.lemmas.parsing import parse_claim, parse_domain
 from certified.lemmas.rules import SECONDS
 from certified.lemmas.scripts import load, naming_the_line, shipped_scripts
 from certified.lemmas.typed_claims import decide
@@ -59,16 +61,19 @@ def command(
 
 
 def _claim(text: str, where: list[str], seconds: float, as_json: bool) -> bool:
-    verdict = Verdict("undecided", reason="the time ran out")
+    verdict, ranges = Verdict("undecided", reason="the time ran out"), ""
     # The kit watches the clock itself, but sympy does not.
     with _stopped_after(1.5 * seconds + 2):
+        ranges = domain_in_words(parse_domain(where, parse_claim(text).variables))
         verdict = decide(text, where, seconds)
     if as_json:
-        record = {"claim": text, "where": where, "status": verdict.status, "reason": verdict.reason}
+        record = {"claim": text, "where": where, "domain": ranges}
+        record |= {"status": verdict.status, "reason": verdict.reason}
         witness = {str(x): str(value) for x, value in verdict.witness.items()}
         print(json.dumps(record | {"witness": witness, "steps": verdict.steps}, indent=2))
     else:
-        print(*verdict.steps, verdict, sep="\n")
+        read = f"The claim was read for {ranges}. Only a variable called whole is an integer."
+        print(*verdict.steps, *[read] * bool(ranges and not verdict), verdict, sep="\n")
     return bool(verdict)
 
 

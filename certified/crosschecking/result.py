@@ -23,6 +23,7 @@ from certified.crosschecking.judge import (
 )
 from certified.crosschecking.page import render
 from certified.crosschecking.targets import TARGETS, TINY, Target
+from certified.system.caller import option
 from certified.system.files import PathLike, write_atomically
 
 
@@ -172,7 +173,14 @@ class Crosscheck:
         unsafe = f"unsafe beyond the tolerance ({self._tolerance})" if lenient else "unsafe"
         if self.passed:
             return f"PASSED: {tried} tried, and none was {unsafe}. This is not a proof."
-        return f"FAILED: {self._rejected:,} of {tried} gave no value or one that is {unsafe}."
+        rejected = [item for item in self._findings if not self._tolerance.allows(item)]
+        advice = ""
+        if all(item.grade == "rounding" for item in rejected):
+            advice = f" That is by rounding alone, which {option('tolerance', 'rounding')} allows."
+        elif all(item.unsafe and item.error.absolute < 1e-15 for item in rejected):
+            advice = f" Each error is below 1e-15, which {option('tolerance', '1e-15')} allows."
+        found = f"{self._rejected:,} of {tried} gave no value or one that is {unsafe}"
+        return f"FAILED: {found}.{advice}"
 
     def _details(self, finding: Finding, line: str) -> list[tuple[str, str]]:
         rows = [("at", finding.place), ("input", inputs_text(self._target, finding.case))]

@@ -38,7 +38,7 @@ class Goal:
         return f"{self.smaller} {'<' if self.strict else '<='} {self.larger}"
 
     def __str__(self) -> str:
-        where = ", ".join(_range_in_words(x, span) for x, span in self.ranges)
+        where = domain_in_words(self.domain)
         return f"{self.relation()} for {where}" if where else self.relation()
 
 
@@ -91,6 +91,10 @@ def written(lines: Iterable[Line]) -> Iterator[str]:
         claim = claim.replace(" <= ", " = ", int(line.is_identity))
         yield f"{'  ' * line.depth}{claim}  [{reason}]"
         above.append(goal)
+
+
+def domain_in_words(domain: Domain) -> str:
+    return ", ".join(_range_in_words(x, span) for x, span in domain.items())
 
 
 def _range_in_words(x: Symbol, span: Range) -> str:

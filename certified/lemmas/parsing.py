@@ -91,11 +91,23 @@ _KIND = re.compile(
 )
 _INTERVAL = re.compile(r"(\w+)(?:\s+in|\s*∈)\s*([\[(])(.*)([\])])", re.DOTALL)
 _DOTS = re.compile(r"(\w+)\s*=(.*?)\.\.(.*)", re.DOTALL)
+# In papers, 0 <= p, q <= 1 puts both variables between both ends.
+_SHARED_ENDS = re.compile(
+    r"(?:^|[,;]|\band\b)[^,;<>=≤≥]+(?:(?P<up>[<≤])|[>≥])=?\s*(?P<first>[^\W\d]\w*)\s*"
+    r"(?:,\s*(?P<last>[^\W\d]\w*)\s*)+(?(up)[<≤]|[>≥])"
+)
 
 
 def _conditions(text: str) -> Iterator[str]:
     """`a, b >= 0, n integer` as `a >= 0`, `b >= 0` and `n integer`."""
     check_length(text)
+    if "..." in text:
+        raise InputError(f"write a range with two dots, as in n=0..10, and not {shown(text)}")
+    if (shared := _SHARED_ENDS.search(text)) and shared["first"] != shared["last"]:
+        raise InputError(
+            f"{shown(text)} can be read in two ways. Give each variable its own range, as in "
+            "0 <= p <= 1, 0 <= q <= 1, or write `and` between separate conditions"
+        )
     waiting: list[str] = []
     for part in _split(re.sub(r";|\band\b", ",", text)):
         if re.fullmatch(r"\w+", part):

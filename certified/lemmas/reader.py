@@ -1,6 +1,7 @@
 """Text as a tree of Python's grammar, and the few kinds of node that have a value."""
 
 import ast
+import keyword
 import re
 import unicodedata
 from collections.abc import Callable
@@ -36,7 +37,8 @@ def plain_name(name: str) -> str:
         word = greek[2].lower().replace("lamda", "lambda")
         return word if greek[1] == "SMALL" else word.title()
 
-    return "".join(map(spelled, unicodedata.normalize("NFKC", name))).rstrip("_") or name
+    plain = "".join(map(spelled, unicodedata.normalize("NFKC", name)))
+    return plain[:-1] if plain.endswith("_") and keyword.iskeyword(plain[:-1]) else plain
 
 
 def check_length(text: str) -> None:
@@ -80,6 +82,11 @@ class Reader:
 
     def _translated(self, token: re.Match[str]) -> str:
         last = self.tokens[-1] if self.tokens else None
+        is_raised = any(unicodedata.decomposition(x).startswith("<super>") for x in token[0])
+        if is_raised and token.lastgroup != "raised":
+            raise self._error("write this power with ^, as in e^x", token)
+        if last and last.lastgroup == "raised" and token[0] in ("^", "**"):
+            raise self._error("a power of a power needs brackets", token)
         if token.lastgroup == "raised":
             return "** _"
         if not token.lastgroup and token[0] not in _SIGNS:

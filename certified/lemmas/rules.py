@@ -133,7 +133,7 @@ def _read(left: Expr, right: Expr, domain: Domain | None) -> tuple[Expr, Expr, D
 
 def _facts(using: Iterable[Verdict]) -> list[Goal]:
     facts = []
-    for verdict in [using] if isinstance(using, Verdict) else using:
+    for verdict in [using] if isinstance(using, Verdict) else using or ():
         if not isinstance(verdict, Verdict) or not verdict or verdict.claim is None:
             raise InputError(f"using= takes the verdicts of proved inequalities, got {verdict}")
         facts.append(verdict.claim)

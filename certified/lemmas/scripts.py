@@ -24,10 +24,11 @@ def naming_the_line(path: Path) -> Iterator[None]:
     """A fault in a script is its author's to mend, so the error says where it is."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        if not lines and not isinstance(error, SyntaxError):
+        # A twin's wrong keyword is a TypeError in the call of the proof, outside the script.
+        if not lines and not isinstance(error, SyntaxError | TypeError):
             raise
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         place = f"{path}, line {lines[-1]}" if lines else str(path)

@@ -60,7 +60,8 @@ def _logarithm(x: Expr, base: Expr = sympy.E) -> Expr:
     return sympy.log(x) / sympy.log(base)
 
 
-_PLAIN = ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf")
+_PLAIN: tuple[str, ...] = ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc")
+_PLAIN += ("sin", "cos", "tan", "atan", "floor", "ceiling")
 _COUNTING = ("harmonic", "factorial", "gamma", "loggamma")
 # Each function, with how many arguments it takes. None is two or more.
 FUNCTIONS: dict[str, tuple[Callable[..., Expr], int | None]] = {
@@ -101,7 +102,9 @@ def demands_of_call(name: str, arguments: list[Expr]) -> list[Expr]:
             return shares + [sympy.log(share, evaluate=False) for share in (p, 1 - p)]
         case "xi":
             return [sympy.log(x, evaluate=False), *([] if x.is_number else [xi(x)])]
-        case "binomial" | "gamma" | "loggamma" | "acosh" | "atanh" | "harmonic" | "factorial":
+        case (
+            "binomial" | "gamma" | "loggamma" | "acosh" | "atanh" | "tan" | "harmonic" | "factorial"
+        ):
             return [getattr(sympy, name)(*arguments, evaluate=False)]
     return []
 

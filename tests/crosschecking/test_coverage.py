@@ -32,7 +32,8 @@ def test_a_valid_bound_passes(function):
 
 
 def test_our_own_bound_is_given_delta_by_name():
-    assert check(bounds.gaffke, 18, where={"samples": 10})
+    result = check(bounds.gaffke, 18, where={"samples": 10})
+    assert result.counts["safe"] == result.tried > 0
 
 
 def test_the_stated_rate_is_below_the_exact_one_and_its_line_runs(capsys):
@@ -133,3 +134,9 @@ def test_the_command_and_its_page(run):
 def test_bad_options(options):
     with pytest.raises(InputError):
         check(means.hoeffding, **options)
+
+
+@pytest.mark.parametrize("budget", [5, 100])
+def test_a_run_that_is_too_short_to_tell_does_not_pass(budget):
+    result = check(lambda losses, delta: losses.mean(), budget)
+    assert not result and result.to_dict()["undecided"] and "UNDECIDED" in str(result)

@@ -146,3 +146,14 @@ def test_the_command_checks_a_script_of_the_users(run, tmp_path, line, code, sho
     outcome = run("prove", "mine.py", "--seconds", 0.1 if code == 1 else 60)
     assert outcome.code == code
     assert shown in outcome.out + outcome.err
+
+
+def test_a_refutation_shows_the_domain_as_it_was_read(run):
+    assert "read for X > 0, all x" in run("prove", "--claim", "x > 0", "--where", "X > 0").out
+    assert run("prove", "--claim", "sin(x) <= x", "--where", "x >= 0").code == 0
+    assert run("prove", "--claim", "tan(x) - tan(x) <= 0", "--seconds", 0.2).code == 1
+
+
+def test_a_script_that_exits_has_checked_nothing(run, tmp_path):
+    (tmp_path / "quits.py").write_text("raise SystemExit(0)")
+    assert run("prove", "quits.py").code == 2

@@ -254,3 +254,23 @@ def test_any_text_is_read_or_refused(text):
             assert read(text) is not None
         except InputError as refusal:
             assert str(refusal)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0 <= p, q <= 1", "n integer, 0<a,b,c<1", "1 >= p, q >= 0", "n=0...10", "0 < xⁿ", "0 < x²^3"],
+)
+def test_text_that_readers_would_take_in_another_way_is_refused(text):
+    with pytest.raises(InputError, match=r"two ways|two dots|with \^|needs brackets"):
+        parse_domain([text])
+
+
+@pytest.mark.parametrize(
+    "text", ["0 < p, p < 1, q real", "0 < p and q < 1", "0 < p < 1, q < 1", "p > 0, q > 0"]
+)
+def test_separate_conditions_are_not_taken_for_shared_ends(text):
+    assert len(parse_domain([text])) == 2
+
+
+def test_only_a_keyword_loses_its_underscore():
+    assert parse_expression("x - x_ + lambda_ - λ").value == symbols("x") - symbols("x_")

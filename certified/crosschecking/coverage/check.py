@@ -17,6 +17,8 @@ from certified.system.caller import option
 from certified.system.progress import track
 
 _MAX_FAILURES = 3
+# A run does not pass with so few calls, or with a suspect so many standard deviations above δ.
+_TOO_FEW, _LIKELY = 100, 3.5
 
 
 def check_coverage(
@@ -40,8 +42,11 @@ def check_coverage(
             f"it may miss too often on {suspect.family.rows:,} losses that are each "
             f"{suspect.family.words(suspect.weight)}. To settle that, {more}."
         )
+    elif run.calls <= _TOO_FEW and not (refutation or run.failed):
+        notes.append(f"so few calls can show hardly any fault; {more}.")
     elif run.out_of_time and not refutation:
         notes.append(f"the search stopped at its limit on time. To look harder, {more}.")
+    is_open = run.calls <= _TOO_FEW or bool(suspect and suspect.surprise > _LIKELY)
     failures = list(run.failures.values())[:_MAX_FAILURES]
     return Coverage(
         subject.name,
@@ -57,6 +62,7 @@ def check_coverage(
         _failed=run.failed,
         _trial=refutation,
         _line=_simulation(subject, worker.call, refutation) if refutation else "",
+        _unsettled=is_open and not (refutation or run.failed),
     )
 
 

@@ -25,6 +25,7 @@ class Coverage(Crosscheck):
     _failed: int = 0
     _trial: Trial | None = None
     _line: str = ""
+    _unsettled: bool = False
 
     @property
     def tried(self) -> int:
@@ -32,7 +33,7 @@ class Coverage(Crosscheck):
 
     @property
     def passed(self) -> bool:
-        return not (self._trial or self._failed)
+        return not (self._trial or self._failed or self._unsettled)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -42,7 +43,7 @@ class Coverage(Crosscheck):
         return {kind.value: 0 for kind in Kind} | found | {"failed": self._failed}
 
     def to_dict(self) -> dict[str, Any]:
-        found = super().to_dict() | {"undercoverage": None}
+        found = super().to_dict() | {"undercoverage": None, "undecided": self._unsettled}
         if trial := self._trial:
             found["undercoverage"] = {
                 "losses": trial.family.words(trial.weight),
@@ -113,7 +114,15 @@ class Coverage(Crosscheck):
             )
         if self._failed:
             return f"FAILED: it gave no value in {self._failed:,} of its calls."
-        return "PASSED: it was not shown to miss more often than δ. This is not a proof."
+        if self._unsettled:
+            return (
+                f"UNDECIDED: {self.tried:,} calls were too few to tell. The note says what would "
+                "help."
+            )
+        return (
+            f"PASSED: in {self.tried:,} calls it was not shown to miss more often than δ. This is "
+            "not a proof."
+        )
 
 
 def _histogram(trial: Trial) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def read_formula(formula: object, unknown: Symbol | None) -> Formula:
 
 def _not_an_equation() -> InputError:
     advice = worded(command="--solve p", python='solve="p"')
-    return InputError(f"give a formula, or one equation with its unknown, as in {advice}")
+    return InputError(f"give a formula, or one equation, with =, and its unknown, as in {advice}")
 
 
 def enclosing(formula: Formula) -> Callable[[Point], arb]:
