@@ -49,7 +49,7 @@ if __name__ == "__main__":
             before = sum(os.times()[:4])
             result = crosscheck(function, "coverage", seed=seed)
             seconds = sum(os.times()[:4]) - before
-            outcome = "passes" if result else "gave no value"
+            outcome = "passes" if result else "undecided, or gave no value"
             if found := result.to_dict()["undercoverage"]:
                 outcome = (
                     "misses {misses} of {draws}, so at least {miss_rate_at_least}, "

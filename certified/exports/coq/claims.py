@@ -19,6 +19,15 @@ def claim_of(document: Json) -> Export:
         for bound in certificate.bounds.values():
             if not 0 <= bound.exact <= 1:
                 raise InputError(f"the certificate is not valid: it claims {bound}, outside [0, 1]")
+    else:
+        met = [finding.met for finding in certificate.claims]
+        stated = [result.get("met") for result in document["claims"]]
+        if (document["met"] and not certificate.met) or (True, False) in zip(
+            stated, met, strict=True
+        ):
+            raise InputError(
+                "the certificate is not valid: it calls a goal met that its bounds miss"
+            )
     # Verify all but the bounds, which are left to Coq: a trivial bound needs no arithmetic.
     if not isinstance(certificate.workflow, Gaussian) and not (
         verdict := verify(_vacuous(document))

@@ -142,8 +142,11 @@ def _after(
     )
     adds_up = f"check_carry_over rows own_delta differences {module}.upper disagreement_bound upper"
     blocks = [f"Module {module}.\n\n{text}\n\nEnd {module}.", "\n".join(numbers)]
+    condition = (
+        "\n    That is only if the old certificate holds, which is assumed and not proved here."
+    )
     return Export(
-        says(certificate),
+        says(certificate) + condition * (ASSUMED in base.left_out),
         [*base.modules, "Workflows"],
         [*blocks, arithmetic("shares", follows), arithmetic("arithmetic", adds_up)],
         theorem,

@@ -1,6 +1,7 @@
 """Numbers, names and lists as Coq reads them."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -30,7 +31,9 @@ def mass(exact: Fraction) -> str:
 
 def name(text: str) -> str:
     """A string with JSON's escapes, so that a user's text can never be read as Coq."""
-    return '"' + json.dumps(text)[1:-1].replace('\\"', "\\u0022") + '"%string'
+    escaped = json.dumps(text)[1:-1].replace('\\"', "\\u0022")
+    # coqdep looks for sentences and comments inside strings too.
+    return '"' + re.sub(r"\.(?= )|\*", lambda mark: f"\\u{ord(mark[0]):04x}", escaped) + '"%string'
 
 
 def integers(items: Iterable[str]) -> str:

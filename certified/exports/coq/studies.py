@@ -35,7 +35,10 @@ class Asked:
 
     @property
     def words(self) -> str:
-        return f"the claim {self.question.name!r}, which rests on {self.theorem}"
+        return (
+            f"the claim {self.question.name!r} (study.claims[{self.place}]), which rests on "
+            f"{self.theorem}"
+        )
 
 
 def export(certificate: Contents, document: Json) -> Export:
@@ -87,6 +90,10 @@ def export(certificate: Contents, document: Json) -> Export:
     )
     # A claim's name is the user's text, which has no place in a comment.
     gaps = [f"It leaves out study.claims[{c.place}]." for c in asked if c.theorem not in COVERED]
+    if all_goals:
+        gaps.append("A result on a side that has no goal is not proved.")
+    elif any(claim.question.goals for claim in covered):
+        gaps.append("It says nothing of the goals; compare them with the results.")
     return Export(
         "\n    ".join([f"With probability at least 1 - {delta}, {says}.", *gaps, LEGEND]),
         ["StudyChecker"],

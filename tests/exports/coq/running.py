@@ -36,6 +36,8 @@ def coq_accepts(development, certificate):
     """Check a certificate's own file against the built development."""
     source = certificate_source(claim_of(certificate))
     Path("Certificate.v").write_text(source, encoding="utf-8")
+    code, log = shell(".", "coqdep", "-Q", development, "Certified", "Certificate.v")
+    assert code == 0 and "Audit" not in log, log
     code, log = shell(".", "coqc", "-q", "-Q", development, "Certified", "Certificate.v")
     assert code == 0 or ARITHMETIC_FAILS in log, log
     return code == 0

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import certified
 from certified import AssumptionError, InputError
 from certified.claims.contents import Spelled, Voter
 from certified.exports.coq import effort, folder, literals, questions
@@ -160,8 +161,8 @@ def test_the_file_itself_is_verified_and_not_what_is_read_of_it():
 def test_a_study_exports_what_is_covered_and_names_the_rest(run):
     outcome = run("export-coq", STUDIES / "release-v2.json", "-o", "out")
     assert outcome.code == 0
-    assert "leaves out the claim 'auc', which rests on u-statistic" in outcome.err
-    assert "leaves out the claim 'brier', which rests on gaffke" in outcome.err
+    assert "leaves out the claim 'auc' (study.claims[3]), which rests on u-statistic" in outcome.err
+    assert "leaves out the claim 'brier' (study.claims[4]), which rests on gaffke" in outcome.err
     source = Path("out/Certificate.v").read_text(encoding="utf-8")
     assert re.findall(r"Definition claim_(\d+)", source) == ["0", "1", "2", "3", "8", "9", "10"]
     assert "leaves out study.claims[4]" in source
@@ -195,6 +196,16 @@ def test_a_base_that_is_not_proved_is_named():
     assert not claim_of(workflow("carry-over")).left_out
     (gap,) = claim_of(made(carried(stored("sharp-linear")))).left_out
     assert "base" in gap
+    assert "assumed and not proved" in claim_of(made(carried(stored("sharp-linear")))).says
+
+
+def test_a_goal_that_is_missed_cannot_be_called_met():
+    study = {"seen_by": "nobody", "claims": ["error <= 1%"]}
+    failed = certified.certify_study(study, [0, 1, 1], labels=[0, 1, 0]).to_dict()
+    assert claim_of(failed)
+    failed["met"] = failed["claims"][0]["met"] = True
+    with pytest.raises(InputError, match="calls a goal met"):
+        claim_of(failed)
 
 
 @pytest.mark.parametrize("metric", [name for name in METRICS if METRICS[name].hit])
@@ -210,7 +221,7 @@ def test_a_proportion_means_in_coq_what_it_means_to_the_verifier(metric):
 
 
 def test_a_name_stays_one_string_of_plain_characters():
-    texts = ['a"b', "a\\", 'a\\"', "a\\u0022b", "é\n*)", ""]
+    texts = ['a"b', "a\\", 'a\\"', "a\\u0022b", "é\n*)", "", "1. From"]
     written = [literals.name(text) for text in texts]
     assert all(re.fullmatch(r'"[ !#-~]*"%string', name) for name in written)
     assert [json.loads(name.removesuffix("%string")) for name in written] == texts

@@ -75,7 +75,15 @@ def test_a_line_of_the_ledger_is_checked_and_not_only_the_result(development, ru
         lambda: carried(study("release", attempts=3, claims=ERRORS)),
         lambda: carried(study("threshold", claims=ERRORS[:2])),
         lambda: carried(stored("sharp-linear")),
-        lambda: study("release", claims=[{"metric": "error", "where": {"site": HOSTILE}}]),
+        lambda: study(
+            "release",
+            claims=[
+                {
+                    "metric": "error",
+                    "where": {"site": [HOSTILE, "1. From home", "a. Require Audit. b"]},
+                }
+            ],
+        ),
     ],
     ids=[
         "carried-twice",
