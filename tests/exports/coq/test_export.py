@@ -161,8 +161,8 @@ def test_the_file_itself_is_verified_and_not_what_is_read_of_it():
 def test_a_study_exports_what_is_covered_and_names_the_rest(run):
     outcome = run("export-coq", STUDIES / "release-v2.json", "-o", "out")
     assert outcome.code == 0
-    assert "leaves out the claim 'auc' (study.claims[3]), which rests on u-statistic" in outcome.err
-    assert "leaves out the claim 'brier' (study.claims[4]), which rests on gaffke" in outcome.err
+    assert "leaves out the claim 'auc' (study.claims[4]), which rests on u-statistic" in outcome.err
+    assert "leaves out the claim 'brier' (study.claims[5]), which rests on gaffke" in outcome.err
     source = Path("out/Certificate.v").read_text(encoding="utf-8")
     assert re.findall(r"Definition claim_(\d+)", source) == ["0", "1", "2", "3", "8", "9", "10"]
     assert "leaves out study.claims[4]" in source

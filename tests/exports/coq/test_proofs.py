@@ -80,7 +80,7 @@ def test_a_line_of_the_ledger_is_checked_and_not_only_the_result(development, ru
             claims=[
                 {
                     "metric": "error",
-                    "where": {"site": [HOSTILE, "1. From home", "a. Require Audit. b"]},
+                    "where": {"site": [*HOSTILE, "1. From home", "a. Require Audit. b"]},
                 }
             ],
         ),
