@@ -50,6 +50,7 @@ def stopped(library):
     if library == "xgboost":
         model = xgboost.XGBClassifier(early_stopping_rounds=3)
         return model.fit(*TRAIN, eval_set=[TRAIN, VALID], verbose=False), model.best_iteration + 1
+    pytest.importorskip("sklearn", minversion="1.7", reason="X_val is newer")
     model = HistGradientBoostingClassifier(
         learning_rate=0.5, early_stopping=True, n_iter_no_change=3
     )
