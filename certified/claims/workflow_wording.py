@@ -180,7 +180,7 @@ def _of_route(certificate: Contents) -> Iterator[str]:
     match certificate.workflow:
         case Selection(models=models):
             yield (
-                "These rows made that choice and no other. They are not the training rows, no "
+                "These rows only chose the model or its rounds. They are not the training rows, no "
                 "setting or preprocessing was tuned on them, and the model was not refitted with "
                 "them."
             )

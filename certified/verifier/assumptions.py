@@ -38,7 +38,11 @@ def study_links(certificate: Json, shown: Collection[str]) -> Iterator[str]:
             yield "That those features, which were not given, are not a few rows repeated."
         yield from source_links(certificate["model"], shown)
     yield "That the labels are true, and that every other column holds what the study takes it for."
-    for reading in evidence.get("readings", []):
+    yield from readings_and_files(certificate, shown)
+
+
+def readings_and_files(certificate: Json, shown: Collection[str]) -> Iterator[str]:
+    for reading in certificate["evidence"].get("readings", []):
         yield f"That the rows were rightly read: {reading!r}."
     for entry in certificate.get("attachments", []):  # only for: attachments
         if entry["digest"] not in shown:

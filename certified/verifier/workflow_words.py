@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from .assumptions import readings_and_files
 from .basics import Json
 from .links import RUN, SUMMARY, source_links
 from .wording import quoted
@@ -43,11 +44,7 @@ def workflow_unchecked(certificate: Json, shown: Collection[str]) -> Iterator[st
         if RUN not in shown:
             yield "That the predictions are what the named model gives on the stated features."
         yield from source_links(certificate["model"], shown)
-    for reading in evidence.get("readings", []):
-        yield f"That the rows were rightly read: {reading!r}."
-    for entry in certificate.get("attachments", []):  # only for: attachments
-        if entry["digest"] not in shown:
-            yield f"That the attachment {quoted(entry['name'])}, not given, has the stated digest."
+    yield from readings_and_files(certificate, shown)
     yield "That all rows are i.i.d. draws from what the model will meet, and any labels are true."
     yield from route_declarations(certificate)
     yield (
