@@ -64,8 +64,10 @@ def _claim(text: str, where: list[str], seconds: float, as_json: bool) -> bool:
     verdict, ranges = Verdict("undecided", reason="the time ran out"), ""
     # The kit watches the clock itself, but sympy does not.
     with _stopped_after(1.5 * seconds + 2):
-        ranges = domain_in_words(parse_domain(where, parse_claim(text).variables))
-        verdict = decide(text, where, seconds)
+        claim = parse_claim(text)
+        domain = parse_domain(where, claim.variables)
+        ranges = domain_in_words(domain)
+        verdict = decide(claim, domain, seconds)
     if as_json:
         record = {"claim": text, "where": where, "domain": ranges}
         record |= {"status": verdict.status, "reason": verdict.reason}

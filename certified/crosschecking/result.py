@@ -48,7 +48,7 @@ class Crosscheck:
 
     @property
     def passed(self) -> bool:
-        return not self._rejected
+        return not self._not_allowed
 
     @property
     def counts(self) -> dict[str, int]:
@@ -118,8 +118,8 @@ class Crosscheck:
         return self._outline or TARGETS[self.against]
 
     @cached_property
-    def _rejected(self) -> int:
-        return sum(not self._tolerance.allows(item) for item in self._findings)
+    def _not_allowed(self) -> list[Finding]:
+        return [item for item in self._findings if not self._tolerance.allows(item)]
 
     @property
     def _grades(self) -> dict[str, int]:
@@ -173,13 +173,12 @@ class Crosscheck:
         unsafe = f"unsafe beyond the tolerance ({self._tolerance})" if lenient else "unsafe"
         if self.passed:
             return f"PASSED: {tried} tried, and none was {unsafe}. This is not a proof."
-        rejected = [item for item in self._findings if not self._tolerance.allows(item)]
-        advice = ""
+        rejected, advice = self._not_allowed, ""
         if all(item.grade == "rounding" for item in rejected):
             advice = f" That is by rounding alone, which {option('tolerance', 'rounding')} allows."
         elif all(item.unsafe and item.error.absolute < 1e-15 for item in rejected):
             advice = f" Each error is below 1e-15, which {option('tolerance', '1e-15')} allows."
-        found = f"{self._rejected:,} of {tried} gave no value or one that is {unsafe}"
+        found = f"{len(rejected):,} of {tried} gave no value or one that is {unsafe}"
         return f"FAILED: {found}.{advice}"
 
     def _details(self, finding: Finding, line: str) -> list[tuple[str, str]]:

@@ -1,21 +1,19 @@
 """The verdict on a claim that comes as text."""
 
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 
 from sympy import Expr
 
-from certified.lemmas.parsing import parse_claim, parse_domain
+from certified.lemmas.domain import Domain
+from certified.lemmas.parsing import Claim
 from certified.lemmas.points import check_defined_at
 from certified.lemmas.rules import identity, inequality
 from certified.lemmas.verdict import Reach, UndecidedError, Verdict
 
 
-def decide(text: str, conditions: Iterable[str], seconds: float) -> Verdict:
+def decide(claim: Claim, domain: Domain, seconds: float) -> Verdict:
     """Proved if each link of the chain is, and the parts that sympy cancelled are defined too."""
-    claim = parse_claim(text)
-    domain = parse_domain(conditions, claim.variables)
     deadline = time.process_time() + seconds
     links = [*claim.relations, *((part, "<=", part) for part in claim.hidden)]
     verdicts = []

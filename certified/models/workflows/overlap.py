@@ -5,7 +5,6 @@ from collections import Counter
 from hashlib import sha256
 
 import numpy as np
-from scipy.stats import hypergeom
 
 from certified.data.evidence.table import Array
 from certified.errors import AssumptionError
@@ -30,6 +29,9 @@ def check_apart(used: Rows, fresh: Rows, names: tuple[str, str], remedy: str) ->
     shared, repeated = sum(key in counts for key in new), sum(n for n in counts.values() if n > 1)
     if not shared:
         return ()
+    # It takes most of a second to load, and few calls come this far.
+    from scipy.stats import hypergeom
+
     finding = f"{shared:,} of the {len(new):,} {names[1]} are equal to one of the {names[0]}"
     chance = hypergeom.sf(shared - 1, len(old) + len(new), shared + repeated, len(new))
     if chance < _REFUSED or _is_copy(old, new):

@@ -11,10 +11,10 @@ from certified.claims.workflows import Compression, Selection
 from certified.data.evidence.dependence import warn_of_dependence
 from certified.errors import InputError
 from certified.models.adapters.rows import checked_labels, checked_rows
-from certified.models.workflows.running import run, worked_against
+from certified.models.workflows.running import run, worked_by_occam
 from certified.models.workflows.selection import select
 from certified.models.workflows.twin import through_twin
-from certified.pipeline.workflows.compression import coded, read_compression
+from certified.pipeline.workflows.compression import read_compression
 from certified.pipeline.workflows.proving import Worked
 from certified.system.caller import option
 
@@ -51,8 +51,8 @@ class Route:
         if self.unlabelled is not None:
             return through_twin(model, rows, labels, self.unlabelled, study, classes, file)
         workflow, files = read_compression(self.compressed, self.bits)
-        worked = worked_against(run(model, rows, classes, file), "label", labels, study, workflow)
-        return replace(worked, steps=[coded(worked.steps[0], workflow.bits)], files=files)
+        worked = worked_by_occam(run(model, rows, classes, file), labels, study, workflow)
+        return replace(worked, files=files)
 
 
 def work_again(certificate: Contents, model: Any, X: Any, y: Any) -> Worked:
@@ -66,5 +66,4 @@ def work_again(certificate: Contents, model: Any, X: Any, y: Any) -> Worked:
         )
     labels = checked_labels(y, rows := checked_rows(X))
     ran = run(model, rows, source and source.classes)
-    worked = worked_against(ran, "label", labels, certificate.study, workflow)
-    return replace(worked, steps=[coded(worked.steps[0], getattr(workflow, "bits", 0))])
+    return worked_by_occam(ran, labels, certificate.study, workflow)

@@ -6,11 +6,12 @@ from typing import Any
 
 from certified.claims.contents import Source
 from certified.claims.study import Study
-from certified.claims.workflows import Workflow
+from certified.claims.workflows import Compression, Selection, Workflow
 from certified.data.evidence.table import Array
 from certified.models.adapters.fitted import fitted
 from certified.models.adapters.rows import Rows
 from certified.models.studies import is_function, run_model, with_features
+from certified.pipeline.workflows.compression import coded
 from certified.pipeline.workflows.proving import Worked, model_of
 from certified.pipeline.workflows.steps import Step, comparing, differences
 
@@ -44,3 +45,12 @@ def worked_against(
     sample = replace(sample, readings=(*ran.readings, *sample.readings))
     sample, features = with_features(sample, ran.rows)
     return Worked(study, workflow, [*first, step], sample, model_of(ran.source), features=features)
+
+
+def worked_by_occam(
+    ran: Run, labels: Array, study: Study, workflow: Selection | Compression
+) -> Worked:
+    """The model's errors, with the bits that name it."""
+    worked = worked_against(ran, "label", labels, study, workflow)
+    bits = workflow.bits if isinstance(workflow, Compression) else 0
+    return replace(worked, steps=[coded(worked.steps[0], bits)])

@@ -20,11 +20,10 @@ from certified.models.adapters.rows import Rows
 from certified.models.adapters.vote import hold_out_advice
 from certified.models.labels import named
 from certified.models.studies import is_function
-from certified.models.workflows.running import Run, run, worked_against
+from certified.models.workflows.running import Run, run, worked_by_occam
 from certified.models.workflows.stopping import Stop, stop_of, stops_within
 from certified.models.workflows.stopping_rows import check_stopping_rows
 from certified.pipeline.ledger import bound_of_sample
-from certified.pipeline.workflows.compression import coded
 from certified.pipeline.workflows.proving import Worked
 
 _TRAINED = "they are its training rows, and this route gives a false bound."
@@ -61,8 +60,7 @@ def select(
     shown = "The model's log loss on these rows is the one that it recorded when it stopped."
     unshown = "Nothing in the model shows that it was fitted without these rows. That is declared."
     ran = replace(best[1], readings=(*best[1].readings, shown if best[3] else unshown))
-    worked = worked_against(ran, "label", labels, study, best[2])
-    return replace(worked, steps=[coded(worked.steps[0])])
+    return worked_by_occam(ran, labels, study, best[2])
 
 
 def _rounds(model: Any, stop: Stop | None, alone: bool) -> int | None:

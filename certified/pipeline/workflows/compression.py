@@ -32,7 +32,7 @@ def read_compression(file: object, bits: object) -> tuple[Compression, list[Path
     return Compression(8 * path.stat().st_size, attached.digest), [path]
 
 
-def coded(step: Step, bits: int = 0) -> Step:
+def coded(step: Step, bits: int) -> Step:
     """A count of errors, for Occam's bound."""
     count = cast(Count, step.sample)
     return replace(step, sample=CodedCount(count.rows, count.hits, bits))
