@@ -98,13 +98,13 @@ def gibbs_empirical_error(
     classes: Iterable[object] | None = None,
     range: Number | None = None,
 ) -> Fraction:
-    """The Q-average of the voters' errors on the rows: the Lean page's `gibbsEmpError`."""
+    """The weighted mean of the voters' errors on the rows."""
     exact = margins(votes, labels, weights, classes=classes, range=range)
     return (1 - sum(exact, Fraction(0)) / len(exact)) / 2
 
 
 def gibbs_error(errors: Any, weights: Any = None) -> Fraction:
-    """The Q-average of the voters' true errors: the Lean page's `gibbsError`."""
+    """The weighted mean of the voters' true errors, which are given."""
     check_same_order(errors, weights, "errors and weights")
     exact = read_masses(errors, "errors")
     if not exact:

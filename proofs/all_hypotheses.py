@@ -29,7 +29,8 @@ def proof(most_mass: int = 1) -> Steps:
 LEMMA = Lemma(
     statement="""If a bound on each voter h fails with probability at most P(h)·δ, and ΣP ≤ 1, then
         all of them hold at once with probability at least 1 − δ.""",
-    source="the Lean page, pac_bayes_all_hypotheses; Langford and Seeger, Theorem 4",
+    source="Formal Learning Theory Kernel, pac_bayes_all_hypotheses; "
+    "Langford and Seeger, Theorem 4",
     proof=proof,
     twin=Twin("a prior may add up to 2", {"most_mass": 2}),
     assumes=("The union bound.",),

@@ -31,7 +31,7 @@ def proof(divisor: int = 2) -> Steps:
 LEMMA = Lemma(
     statement="""With probability 1 − δ, for every Q, the Gibbs risk is at most its sample value
         plus √((D(Q‖P) + ln(2√m/δ))/2m).""",
-    source="the Lean page, its TODO",
+    source="Formal Learning Theory Kernel, the TODO of PACBayes.lean",
     proof=proof,
     twin=Twin("kl ≤ c gives gap ≤ √(c/4)", {"divisor": 4}),
     uses=("exact-moment", "xi-bound", "pinsker"),

@@ -21,7 +21,7 @@ def proof(scale: Expr = 1) -> Steps:
 LEMMA = Lemma(
     statement="""A fixed voter's true error exceeds its sample error by more than
         √(ln(1/(P(h)·δ))/2m) with probability at most P(h)·δ.""",
-    source="the Lean page, pac_bayes_per_hypothesis",
+    source="Formal Learning Theory Kernel, pac_bayes_per_hypothesis",
     proof=proof,
     twin=Twin("half the deviation", {"scale": S.Half}),
     uses=("hoeffding",),

@@ -184,19 +184,22 @@ class Finding:
 
     @property
     def name(self) -> str:
+        """The claim's name, which by default is its metric."""
         return self.quantity.name
 
     @property
     def lower(self) -> Bound | None:
+        """The true value is at least this. None if that side was not claimed."""
         return self._bound("lower")
 
     @property
     def upper(self) -> Bound | None:
+        """The true value is at most this. None if that side was not claimed."""
         return self._bound("upper")
 
     @property
     def met(self) -> bool | None:
-        """None without a goal."""
+        """Whether the bounds show the goal. None without one."""
         goals = self.quantity.goals if isinstance(self.quantity, Question) else {}
         leads = [
             (self.ends[side] - goal) * (1 if side == "lower" else -1)
@@ -205,6 +208,7 @@ class Finding:
         return min(leads) >= 0 if leads else None
 
     def to_dict(self) -> dict[str, object]:
+        """Ready for JSON, with numbers as exact strings."""
         ends = {str(side): exact_text(end) for side, end in sorted(self.ends.items())}
         fields = {"name": self.name, "group": self.group, **ends, "met": self.met}
         return {key: value for key, value in fields.items() if value is not None}
@@ -237,7 +241,7 @@ class Contents:
 
     @property
     def claims(self) -> list[Finding]:
-        """In the study's order, with an entry for each group."""
+        """A `Finding` for each claim and group, in the study's order."""
         ends: dict[tuple[Quantity | Question, str | None], dict[Side, Fraction]] = {}
         for claim, bound in self.bounds.items():
             ends.setdefault((claim.quantity, claim.label), {})[claim.side] = bound.exact

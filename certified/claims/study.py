@@ -42,17 +42,13 @@ OVERALL = Claim()
 
 @dataclass(frozen=True)
 class Study:
-    """What is to be claimed, fixed before the rows are seen. Made by `Study.load`.
-
-    `delta` is what the claims state. `safe_delta` is the smaller reading, if it was a float.
-    `method` names the rule, or is None to leave that to the registry. A study without `questions`
-    asks for a vote's true error, and only that one has the fields from `per_class` to `rounds`.
-    """
+    """What is to be claimed, fixed before the rows are seen. Made by `Study.load`."""
 
     seen_by: str
-    delta: Fraction
-    safe_delta: Fraction
-    method: str | None = None
+    delta: Fraction  # what the claims state
+    safe_delta: Fraction  # its smaller reading, if it was a float
+    method: str | None = None  # None leaves the rule to the registry
+    # From here to `rounds`, only for a study without `questions`: a vote's true error.
     per_class: bool = False
     interval: bool = False
     max_draws: int = MAX_DRAWS

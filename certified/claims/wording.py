@@ -232,7 +232,10 @@ def voters_sentence(names: Sequence[str], weights: Sequence[int]) -> str:
     if len(parts) > 2 * _NAMED_AT_EACH_END:
         parts[_NAMED_AT_EACH_END:-_NAMED_AT_EACH_END] = ["…"]
     count = "1 column" if len(voted) == 1 else f"{len(voted):,} columns"
-    return wrapped(f"{count} voted: {', '.join(parts)}.")
+    sentence = f"{count} voted: {', '.join(parts)}."
+    if len(voted) > 1 and "prediction" in map(str.casefold, voted):
+        sentence += " For the error of the column prediction alone, give --claim error."
+    return wrapped(sentence)
 
 
 def printable(text: str) -> str:

@@ -57,7 +57,9 @@ def crosscheck(
         inputs in the order of `certified list`, or a formula's variables by name.
     where: inputs to fix or narrow, as in {"delta": 0.05, "samples": (2, 10**6)} or "0 < x < 1".
     tolerance: the unsafe error that may pass: 1e-9 (absolute), "1e-9rel", "4ulp" or "rounding".
-    budget, seconds: the most inputs and time for the run. timeout: seconds for one call.
+    budget, seconds: the most inputs and time for the run.
+    timeout: the processor seconds after which a call has hung. Waiting gets twice as long.
+    seed: the same one gives the same run, unless a limit on time is reached.
     """
     coverage = str(against).lower() == COVERAGE and formula is None and solve is None
     if budget is None:

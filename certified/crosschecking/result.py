@@ -29,7 +29,10 @@ from certified.system.files import PathLike, write_atomically
 
 @dataclass(frozen=True, repr=False)
 class Crosscheck:
-    """`str()` gives the summary, and `bool()` says whether the function passed."""
+    """`str()` gives the summary, and `bool()` says whether the function passed.
+
+    notes: remarks on the run, such as that a limit on time cut it short.
+    """
 
     function: str
     against: str
@@ -44,10 +47,12 @@ class Crosscheck:
 
     @property
     def tried(self) -> int:
+        """How many inputs were judged."""
         return len(self._findings)
 
     @property
     def passed(self) -> bool:
+        """Whether each gave a value, and none was unsafe beyond the tolerance."""
         return not self._not_allowed
 
     @property

@@ -36,14 +36,20 @@ class Twin:
 
 @dataclass(frozen=True, kw_only=True)
 class Lemma:
+    """A statement with its proof, and a false twin that the proof must not prove.
+
+    statement, source: the lemma in words, and where it comes from.
+    proof: a generator of each step's words and verdict. `twin` changes its keyword arguments.
+    assumes: each step that the lemma needs and that no rule checks.
+    uses: the names of other lemmas that it rests on.
+    """
+
     statement: str
     source: str
     proof: Callable[..., Steps]
     twin: Twin
     assumes: tuple[str, ...] = ()
-    """Each step that the lemma needs and that no rule checks."""
     uses: tuple[str, ...] = ()
-    """The names of other lemmas that it rests on."""
 
     def __post_init__(self) -> None:
         if isinstance(self.assumes, str) or isinstance(self.uses, str):
@@ -80,6 +86,7 @@ class Report:
 
     @property
     def status(self) -> Status:
+        """ "proved", "refuted" or "undecided", for the whole lemma."""
         statuses = {verdict.status for _, verdict in self.steps}
         if "refuted" in statuses:
             return "refuted"

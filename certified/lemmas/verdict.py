@@ -18,7 +18,11 @@ class UndecidedError(Exception):
 
 @dataclass(frozen=True)
 class Verdict:
-    """True only if proved. A refutation has a `witness`; `reason` explains any other failure."""
+    """True only if proved. A refutation has a `witness`; `reason` explains any other failure.
+
+    status: "proved", "refuted" or "undecided".
+    reach: how far the claim was checked, such as "all values".
+    """
 
     status: Status
     reach: Reach = "all values"

@@ -25,7 +25,12 @@ _ROUNDING = Fraction(2, 10**9)
 class Certificate(Contents):
     """Made by the `certify` functions, or by `Certificate.load`. `str()` says it in words.
 
-    It keeps its own encoding, so that what was loaded is saved and verified just as it was.
+    It is immutable and picklable, and keeps its own encoding, so that what was loaded is saved and
+    verified just as it was. Until it is verified, a loaded one only repeats what its file says.
+    Members that the reference does not list are the package's own, and may change.
+
+    chosen: the candidate of a study that was certified, or the position or name of the model that
+        was picked from several.
     """
 
     _json: str
@@ -41,6 +46,7 @@ class Certificate(Contents):
         return cls(**vars(formats.decode(document)), _json=text)
 
     def save(self, path: PathLike) -> None:
+        """Write the certificate's JSON to a file."""
         write_atomically(path, self._json)
 
     def save_report(self, path: PathLike) -> None:
@@ -69,23 +75,27 @@ class Certificate(Contents):
         return model_index(self, verify(self), name=name, dataset=dataset, task=task, split=split)
 
     def to_json(self) -> str:
+        """The text that `save` writes."""
         return self._json
 
     def to_dict(self) -> dict[str, Any]:
+        """The certificate's JSON, parsed."""
         document: dict[str, Any] = json.loads(self._json)
         return document
 
     @property
     def theorem(self) -> str:
+        """The name of the theorem that was applied."""
         return self.rule
 
     @property
     def delta(self) -> Fraction:
+        """The probability that the claim fails, as an exact fraction."""
         return self.study.delta
 
     @property
     def bound(self) -> Bound:
-        """The true error is at most this or, for a drawn predictor, its Gibbs risk."""
+        """The true error, or a drawn predictor's Gibbs risk, is at most this. Not for a study."""
         return self._bound(self.overall)
 
     @property

@@ -40,14 +40,14 @@ def verify(
 ) -> Verdict:
     """Check a certificate: a path, a dict or a `Certificate`. The verdict is true only if valid.
 
-    A folder is a bundle, and is checked with all of its files.
-    `evidence` is the table of votes, or a list of its shards, as CSV, NPZ or canonical evidence.
-    With it the digests and the summary are recomputed too. `label` names a CSV file's label column.
-    For a study it is one CSV file for each part of the rows, and the verdict's `met` says whether
-    the certificate is valid and meets every goal. `attachments` are files that it lists.
-    `model` is a saved model, whose bytes are compared with those that were certified.
-    `study` is the file of the study that was committed to, or its digest.
-    `no_limit` checks a certificate however long that takes.
+    certificate: a folder is a bundle, and is checked with all of its files.
+    evidence: the table of votes, or a list of its shards, as CSV, NPZ or canonical evidence. For a
+        study it is one CSV file for each part of the rows. The digests and counts are recomputed.
+    model: a saved model, whose bytes are compared with those that were certified.
+    attachments: files that the certificate lists.
+    study: the file of the study that was committed to, or its digest.
+    label: the label column of a CSV file.
+    no_limit: check the certificate however long that takes.
 
     Raises InputError for what is not a certificate, and for a file that cannot be read.
     """

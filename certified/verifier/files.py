@@ -32,7 +32,10 @@ def check_model_file(certificate: Json, file: File) -> str:
     if (digest := bytes_digest(file)) in (pinned := pinned_models(certificate)):
         return digest
     if named_source(certificate):
-        raise Undecided(f"{file} is not the file that was certified; its content was not compared")
+        advice = "`certified verify certificate.json --model FILE` does that"
+        raise Undecided(
+            f"{file} is not pinned as the model; its content was not compared. {advice}"
+        )
     require(not pinned, f"{file} is not the certificate's model")
     raise Undecided(f"the certificate names no saved model to compare {file} with")
 

@@ -48,37 +48,45 @@ class Results:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`checked` and `unchecked` say, in plain sentences, what was shown and what was not.
+    """The outcome of a check. A valid certificate may still report a missed goal.
 
-    A valid certificate may report a missed goal. `met` says that it is valid and reports none.
+    status, reason: "valid", "invalid" or "undecided", and why.
+    claim: the certificate's claim, as a sentence.
+    depth: "arithmetic" or, if the rows were counted again, "evidence".
+    checked, unchecked: in plain sentences, what was shown and what was not.
+    digest: the SHA-256 of the certificate's RFC 8785 form, with keys in the order of code points.
     """
 
-    status: str  # "valid", "invalid" or "undecided"
+    status: str
     reason: str
     claim: str
-    depth: str  # "arithmetic" or "evidence"
+    depth: str
     checked: tuple[str, ...]
     unchecked: tuple[str, ...]
-    digest: str  # of the certificate's canonical form
+    digest: str
     results: Results | None = field(default=None, repr=False)  # None for version 1
     shown: frozenset[str] = field(default=frozenset(), repr=False)  # for `unchecked`
 
     @property
     def valid(self) -> bool:
+        """Whether `status` is valid. `bool()` says the same."""
         return self.status == "valid"
 
     @property
     def claims(self) -> list[Json]:
+        """The results of a valid certificate of version 2, as dicts."""
         return [*map(dict, self.results.entries)] if self.results and self.valid else []
 
     @property
     def met(self) -> bool:
+        """Whether it is valid, and reports no missed goal."""
         return self.valid and all(claim.get("met", True) for claim in self.claims)
 
     def __bool__(self) -> bool:
         return self.valid
 
     def to_dict(self) -> Json:
+        """What `--json` prints. It has `claims` and `met` only for version 2."""
         fields = {key: getattr(self, key) for key in ("status", "reason", "claim", "depth")}
         fields |= {
             "checked": [*self.checked],

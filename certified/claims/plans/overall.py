@@ -40,7 +40,7 @@ class Plan:
     """With at most `errors` errors on `samples` held-out rows, the certificate meets `target`.
 
     `errors` is None if even 0 is too many. `bound` is what `errors`, or else 0, would certify.
-    `power` is the chance of at most `errors` errors if the true error is `expected`.
+    `power` is the chance of at most `errors` errors if the true error is `expected`, rounded down.
     """
 
     target: Fraction
@@ -52,7 +52,7 @@ class Plan:
     power: Bound | None
 
     def to_dict(self) -> dict[str, object]:
-        """Ready for JSON, with numbers other than counts as strings."""
+        """Ready for JSON, with `upper` for `bound`, and numbers other than counts as strings."""
         return {
             "target": exact_text(self.target),
             "delta": exact_text(self.delta),

@@ -16,9 +16,13 @@ from certified.core.exact.rounding import exact_text, to_percent
 class GoalPlan:
     """With `needed` rows or more in each group's denominator, all pass with the chance `power`.
 
-    `claim` counts from 1. `parts` has each class's rows if they differ, and `needed` is then the
-    least. `delta` is the least of its events'. `total` rows fill the denominators; if that is
-    None, `missing` says what to add. `power` is approximate unless it is `proved`.
+    claim, name, expected: the claim's number from 1, its name, and the value that is expected.
+    delta: the δ of each event that serves the goal; the least, if they differ.
+    groups: their number.
+    parts: each class's rows, if they differ. `needed` is then the least.
+    proved, assumes: whether `power` is proved, and if it is approximate, what it rests on.
+    fraction, total: the share of the rows that count, and the rows that fill the denominators.
+    missing: what to add, if `total` is None.
     """
 
     claim: int
@@ -43,7 +47,10 @@ class GoalPlan:
 
 @dataclass(frozen=True)
 class StudyPlan:
-    """On `total` rows, or units if the study has them, all goals pass with the chance `power`."""
+    """On `total` rows, or units if the study has them, all goals pass with the chance `power`.
+
+    goals: a `GoalPlan` for each claim that has a goal.
+    """
 
     study: Study
     power: Fraction
@@ -51,16 +58,18 @@ class StudyPlan:
 
     @property
     def total(self) -> int | None:
-        """None if some goal's share of the rows is not known."""
+        """The size that serves every goal. None if some goal's share of the rows is not known."""
         totals = [each.total for each in self.goals if each.total is not None]
         return max(totals) if len(totals) == len(self.goals) else None
 
     @property
     def proved(self) -> bool:
+        """Whether every goal's power is proved, and none is approximate."""
         return all(each.proved for each in self.goals)
 
     @property
     def counts(self) -> str:
+        """What the sizes count: "rows" or "units"."""
         return "units" if self.study.columns.unit else "rows"
 
     def to_dict(self) -> dict[str, object]:

@@ -80,7 +80,7 @@ class Bound:
     """The exact value of a formula lies between the fractions `lower` and `upper`.
 
     `side` says which of them is safe. `float()`, `str()`, `format()`, `round()` and comparisons
-    all use that one, and round outward. `witness` holds the parameters that were searched.
+    all use that one, and round outward.
     """
 
     lower: Fraction
@@ -94,6 +94,7 @@ class Bound:
 
     @property
     def witness(self) -> Mapping[str, int | Fraction]:
+        """The parameters that were searched, by name."""
         return MappingProxyType(dict(self._witness))
 
     def to_dict(self) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Occam's razor averaged over the posterior: the finite PAC-Bayes bound of the Lean page."""
+"""Occam's razor averaged over the posterior: the finite PAC-Bayes bound."""
 
 from fractions import Fraction
 
@@ -17,7 +17,7 @@ CROSS_ENTROPY_BOUND = Theorem(
     name="cross-entropy",
     formula="q + √((H + ln(1/δ))/2m)",
     bounds=GIBBS_RISK,
-    source="Lean pac_bayes_finite",
+    source="Formal Learning Theory Kernel, pac_bayes_finite",
     lemmas=("all-hypotheses", "pac-bayes-finite"),
     inputs=(RISK, CROSS_ENTROPY, SAMPLES, DELTA),
     evaluate=cross_entropy_bound,

@@ -30,7 +30,8 @@ OCCAM = Theorem(
     name="occam",
     formula="q + √(ln(1/(pδ))/2m)",
     bounds=EVERY_VOTER,
-    source="Langford and Seeger 2001, Theorem 4; Lean pac_bayes_all_hypotheses",
+    source="Langford and Seeger 2001, Theorem 4; Formal Learning Theory Kernel, "
+    "pac_bayes_all_hypotheses",
     lemmas=("hoeffding", "per-hypothesis", "all-hypotheses"),
     inputs=(RISK, PRIOR_MASS, SAMPLES, DELTA),
     evaluate=occam,

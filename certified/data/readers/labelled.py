@@ -51,7 +51,7 @@ class LabelledGrid:
             problems |= find_strangers(
                 self.name, self.columns, self.sample, self._real, self._all_labels
             )
-        refuse_columns(self.name, self.columns, self.sample, problems, self._repeats_in)
+        refuse_columns(self.name, self.columns, self.sample, problems, self._repeats_in, votes)
 
     def table(self) -> Table:
         names = self.columns.input_names

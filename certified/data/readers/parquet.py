@@ -154,7 +154,7 @@ class LabelledParquet:
             )
         nested = filter(file.is_nested, self.columns.inputs)
         problems |= dict.fromkeys(nested, "holds lists or records, not single values")
-        refuse_columns(file.name, self.columns, sample, problems, self._repeats_in)
+        refuse_columns(file.name, self.columns, sample, problems, self._repeats_in, votes)
         if votes:
             self._warn_of_ids(id_columns(self.columns, sample), index)
 

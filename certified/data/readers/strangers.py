@@ -31,6 +31,7 @@ def refuse_columns(
     sample: Sample,
     problems: Mapping[int, str],
     repeats_in: Callable[[list[int]], Mapping[int, Repeats]],
+    votes: bool,
 ) -> None:
     """`problems` completes "column 'a' …". Leaving out an id must not hide that it repeats."""
     if not problems:
@@ -50,8 +51,20 @@ def refuse_columns(
     first = f"Rows that share an id {consequence()}. Then leave" if repeats else "Leave"
     raise InputError(
         f"{source}: {'; '.join(found)}. {first} {it} out with {ignore} or, if the model really "
-        f"uses {it}, say so with {keep}"
+        f"uses {it}, say so with {keep}" + _other_reading(columns, problems) * votes
     )
+
+
+def _other_reading(columns: Columns, problems: Mapping[int, str]) -> str:
+    """Leaving columns out would make a vote of a file that holds none."""
+    if "prediction" in (name.casefold() for name in columns.input_names):
+        return (
+            ". But if this file has one model's predictions, and is no table of votes, "
+            "certify it with --claim error"
+        )
+    if 2 * len(problems) > len(columns.inputs) > 2:
+        return ". But if these are features, and not votes, give their model with --model"
+    return ""
 
 
 def find_strangers(

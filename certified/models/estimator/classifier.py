@@ -42,6 +42,7 @@ class CertifiedVoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     @own_arithmetic
     def fit(self, X: Any, y: Any) -> Self:
+        """Find the vote and certify it. Every class that can occur must be in `y`."""
         study = read_study(seen_by="model", delta=self.delta)
         voters, thresholds = self._count("max_voters"), self._count("thresholds")
         given = X, y

@@ -28,6 +28,7 @@ class Comparison:
 
     `bounds` runs from the smallest to the largest, but picking the smallest afterwards is not
     valid. `witnesses` has what was searched for each. `skipped` says why the others do not apply.
+    `errors` of the `rows` are wrong.
     """
 
     bounds: Mapping[str, Bound]

@@ -44,9 +44,11 @@ class Shard:
 
     @property
     def rows(self) -> int:
+        """How many rows were summarised."""
         return sum(group.rows for group in self._evidence.groups)
 
     def save(self, path: PathLike) -> None:
+        """Write the summary as JSON."""
         fields = _fields(self)
         lines = [
             f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}"
@@ -56,6 +58,7 @@ class Shard:
 
     @classmethod
     def load(cls, path: PathLike) -> "Shard":
+        """Open what `save` wrote. A damaged file is refused."""
         fields = read_summary(path, VERSION)
         with damaged(path):
             _require(fields.pop("digest") == json_digest(fields), "its digest does not match")

@@ -27,9 +27,11 @@ class StudyShard:
 
     @property
     def rows(self) -> int:
+        """How many rows were summarised."""
         return self._tallies.rows
 
     def save(self, path: PathLike) -> None:
+        """Write the summary as JSON."""
         tallies = self._tallies
         fields = {
             "format": FORMAT,
@@ -51,6 +53,7 @@ class StudyShard:
 
     @classmethod
     def load(cls, path: PathLike) -> "StudyShard":
+        """Open what `save` wrote. A damaged file is refused."""
         fields = read_summary(path, 2)
         with damaged(path):
             if fields.pop("digest") != digest_of(fields):
