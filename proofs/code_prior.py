@@ -1,4 +1,4 @@
-"""Kraft's inequality for the code of trees in docs/certificate-models.md."""
+"""Kraft's inequality for the code of trees in docs/reference/formats/model.md."""
 
 from sympy import Expr, Rational, Sum, symbols
 

@@ -1,4 +1,4 @@
-"""A certificate as the JSON that docs/certificate-format.md specifies. This never changes."""
+"""A certificate as the JSON that docs/reference/formats/vote.md specifies. This never changes."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A study's certificate as the JSON that docs/study-format.md specifies.
+"""A study's certificate as the JSON that docs/reference/formats/study.md specifies.
 
 `schema-2.json` is generated from these types, and from those of a workflow.
 """

@@ -1,4 +1,4 @@
-"""A workflow's certificate as the JSON that docs/workflow-format.md specifies."""
+"""A workflow's certificate as the JSON that docs/reference/formats/workflow.md specifies."""
 
 from dataclasses import replace
 from fractions import Fraction

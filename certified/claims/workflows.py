@@ -1,6 +1,6 @@
 """The ways to bound a model that saw its rows, each with what it pays in δ.
 
-A workflow's fields are those of its JSON, which docs/workflow-format.md specifies.
+A workflow's fields are those of its JSON, which docs/reference/formats/workflow.md specifies.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,6 +1,6 @@
 """Trees as a certificate describes them, and the votes that they cast.
 
-The meaning of every field is fixed in docs/certificate-models.md.
+The meaning of every field is fixed in docs/reference/formats/model.md.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Gaffke's bound, as a contour integral. docs/verifier-arithmetic.md derives each error bound."""
+"""Gaffke's bound, as a contour integral.
+
+docs/background/verifier-arithmetic.md derives each error bound.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Decimal arithmetic that rounds outward. docs/verifier-arithmetic.md derives each step."""
+"""Decimal arithmetic that rounds outward.
+
+docs/background/verifier-arithmetic.md derives each step.
+"""
 
 from __future__ import annotations
 

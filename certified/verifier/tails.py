@@ -1,4 +1,7 @@
-"""Binomial tails and divergences. docs/verifier-arithmetic.md derives each error bound."""
+"""Binomial tails and divergences.
+
+docs/background/verifier-arithmetic.md derives each error bound.
+"""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -4,7 +4,7 @@ From Coq Require Import QArith.
 From Certified Require Import CodeChecker TheoremsCode.
 Open Scope R_scope.
 
-(** The example of docs/certificate-models.md, with 10 features and 2 classes. *)
+(** The example of docs/reference/formats/model.md, with 10 features and 2 classes. *)
 Definition stump := Tree Float32 Votes (Split 3 Right (At 555 (-4) 0) (Leaf 0) (Leaf 1)).
 Definition its_mass := 3 # 1280 * 2 ^ 22.
 

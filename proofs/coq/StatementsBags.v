@@ -1,6 +1,6 @@
 (** * The out-of-bag theorem
 
-    Definitions and statements only. Compare with "out-of-bag" in docs/certificate-models.md. *)
+    Definitions and statements only. Compare with "out-of-bag" in docs/reference/formats/model.md. *)
 
 From Certified Require Export StatementsDiscrete.
 

@@ -1,6 +1,6 @@
 (** * The code prior on trees
 
-    Definitions and statements only. Compare with "The prior code" in docs/certificate-models.md.
+    Definitions and statements only. Compare with "The prior code" in docs/reference/formats/model.md.
     What a tree predicts plays no part: the theorems hold for any reading of the descriptions. *)
 
 From Coq Require Import QArith Bool.

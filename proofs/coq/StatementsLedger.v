@@ -1,6 +1,6 @@
 (** * The ledger: how events share δ, and how an event applies to some of the rows
 
-    Definitions and statements only. Compare with "ledger" in docs/certificate-format.md. *)
+    Definitions and statements only. Compare with "ledger" in docs/reference/formats/vote.md. *)
 
 From Coq Require String.
 From Certified Require Export Statements.

@@ -1,6 +1,6 @@
 (** * Means of a loss: Chernoff's bound, the Gibbs risk, [first-order] and [tandem]
 
-    Definitions and statements only. Compare with docs/certificate-format.md. *)
+    Definitions and statements only. Compare with docs/reference/formats/vote.md. *)
 
 From Certified Require Export StatementsLedger.
 

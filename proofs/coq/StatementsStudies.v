@@ -1,6 +1,6 @@
 (** * Studies
 
-    Definitions and statements only. Compare with docs/study-format.md. *)
+    Definitions and statements only. Compare with docs/reference/formats/study.md. *)
 
 From Certified Require Export StatementsLedger.
 

@@ -1,6 +1,7 @@
 """Cross-check the binomial bounds of scipy and statsmodels, and functions with planted faults.
 
-Run `python -m tests.benchmarks.crosscheck`. It prints the figures of docs/crosscheck.md.
+Run `python -m tests.benchmarks.crosscheck`.
+It prints the figures of docs/background/results.md.
 """
 
 import os

@@ -1,6 +1,7 @@
 """How far `inequality` reaches unaided, and whether any verdict on a random claim is wrong.
 
-Run `python -m tests.benchmarks.inequalities [CLAIMS]`. It prints the figures of docs/proofs.md.
+Run `python -m tests.benchmarks.inequalities [CLAIMS]`.
+It prints the figures of docs/background/results.md.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """Check the coverage of valid and invalid bounds on a mean, with the default settings.
 
-Run `python -m tests.benchmarks.misses [SEEDS]`. It prints the figures of docs/crosscheck.md, and
-includes MAPIE's bounds if MAPIE is installed.
+Run `python -m tests.benchmarks.misses [SEEDS]`.
+It prints the figures of docs/background/results.md, with MAPIE's bounds if MAPIE is installed.
 """
 
 import os

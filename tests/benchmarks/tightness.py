@@ -1,4 +1,4 @@
-"""Write docs/tightness.md: the sharp bound against the others, on real votes.
+"""Write docs/background/tightness.md: the sharp bound against the others, on real votes.
 
     python tests/benchmarks/tightness.py [FOLDER]
 
@@ -17,7 +17,7 @@ from certified import Bound, certify_votes, compare, fit_weights
 from certified.pipeline.comparison.result import Comparison
 
 TABLES = Path(__file__).parents[1] / "data" / "votes"
-PAGE = Path(__file__).parents[2] / "docs" / "tightness.md"
+PAGE = Path(__file__).parents[2] / "docs" / "background" / "tightness.md"
 
 FITTED_HEADING = "## Fitted weights"
 
@@ -42,14 +42,15 @@ python tests/benchmarks/tightness.py
 
 {summary}
 
-| column | meaning |
-|---|---|
-| rows | the rows that `averaging`, the published bounds and `sharp` use |
-| unseen error | the vote's error on the unseen rows, a fifth of the data set that was kept aside. It is only an estimate, so it can lie a little above a valid bound |
-| hold-out | `binomial`. For a forest it uses the same rows, which no tree saw. For a boosted vote it is not valid on those, so it uses the unseen rows |
-| `averaging` | Theorem 5 of Langford and Seeger 2001, with the best N and θ |
-| best published | the smallest of the [later published bounds](published-bounds.md). Picking it afterwards is not a valid bound, and favours them |
-| `sharp` | ours |
+- **Rows:** the rows that `averaging`, the published bounds and `sharp` use.
+- **Unseen error:** the vote's error on the unseen rows, a fifth of the data set that was kept aside.
+  It is only an estimate, so it can lie a little above a valid bound.
+- **Hold-out:** `binomial`. For a forest it uses the same rows, which no tree saw.
+  For a boosted vote it is not valid on those, so it uses the unseen rows.
+- **`averaging`:** Theorem 5 of Langford and Seeger 2001, with the best N and θ.
+- **Best published:** the smallest of the [later published bounds](../reference/published-bounds.md).
+  Picking it afterwards is not a valid bound, and favours them.
+- **`sharp`:** ours.
 
 ## Where `sharp` wins
 
@@ -63,7 +64,7 @@ python tests/benchmarks/tightness.py
 is most of the cost: on a vote with almost no errors, or where one drawn voter is as good as many.
 
 If you can spare rows that nobody has seen, certify on them with `--seen-by nobody`;
-[`certified plan`](planning.md) says how many you need. `sharp` is for when every
+[`certified plan`](../how-to/planning.md) says how many you need. `sharp` is for when every
 row was used in fitting.
 
 ## Each published bound
@@ -90,7 +91,7 @@ uses floats, so its last digits can differ between machines.
 | `NAME-boosted` | a grid of stumps, weighted by 30 rounds of AdaBoost | the rows that it was boosted on; the grid came from other rows |
 
 The data sets are from the UCI Machine Learning Repository, and are credited in
-[tests/data/CREDIT.txt](../tests/data/CREDIT.txt).
+[tests/data/CREDIT.txt](../../tests/data/CREDIT.txt).
 """  # noqa: E501
 
 WORKFLOWS = """\
@@ -100,12 +101,12 @@ Each data set is shuffled and one-hot coded. 60% of its rows are labelled, and t
 unlabelled rows, whose labels give only the unseen error. The models have their libraries' defaults.
 "As a vote" is what `seen_by="weights"` or `"model"` gives by itself, and a dash is a refusal.
 
-LightGBM, [stopped early](workflows.md#early-stopping) on a quarter of the labelled rows with a patience of 20. Here
+LightGBM, [stopped early](../how-to/workflows.md#early-stopping) on a quarter of the labelled rows with a patience of 20. Here
 "hold-out" is what those rows would give if they had not chosen the round. It is not a valid bound.
 
 {early_stopping}
 
-Models that were trained on every labelled row, [through a twin](workflows.md#a-model-that-was-trained-on-every-row).
+Models that were trained on every labelled row, [through a twin](../how-to/workflows.md#a-model-that-was-trained-on-every-row).
 "Hold-out" is a valid bound for the twin, which was trained on three quarters of them.
 
 {all_rows}
@@ -117,9 +118,9 @@ Models that were trained on every labelled row, [through a twin](workflows.md#a-
 - The twin's own bound is below the full model's in {all_rows_loss}. If the certified number
   matters more than the last quarter of the training rows, deploy the model that was tested.
 - Only held-out rows give recall, costs, groups or a lower bound.
-- A [stochastic network](networks.md#on-fashion-mnist) is certified a little above the hold-out bound of the network that its prior
+- A [stochastic network](results.md#a-stochastic-network-on-fashion-mnist) is certified a little above the hold-out bound of the network that its prior
   is centred on.
-- [Compression](workflows.md#a-compressed-model) is vacuous long before a model takes as many bits as there are rows."""  # noqa: E501
+- [Compression](../how-to/workflows.md#a-compressed-model) is vacuous long before a model takes as many bits as there are rows."""  # noqa: E501
 
 
 @dataclass(frozen=True)

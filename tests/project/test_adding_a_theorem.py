@@ -9,15 +9,15 @@ import sys
 
 import pytest
 
-from tests.project.test_docs import BLOCK, ROOT
+from tests.manual.pages import DOCS, ROOT, blocks
 
 
 def test_one_file_a_registry_line_and_a_twin(tmp_path):
     shutil.copytree(ROOT / "certified", tmp_path / "certified")
-    blocks = BLOCK.findall((ROOT / "docs" / "developing.md").read_text())
-    (rule,) = [code for kind, code in blocks if kind == "python"]
+    recipe = blocks(DOCS / "how-to" / "developing.md")
+    (rule,) = [block.text for block in recipe if block.kind == "python"]
     (tmp_path / "certified/claims/rules/chebyshev.py").write_text(rule)
-    for diff in (code for kind, code in blocks if kind == "diff"):
+    for diff in (block.text for block in recipe if block.kind == "diff"):
         path = tmp_path / diff.split()[1]
         for added, before in re.findall(r"((?:^\+.*\n)+) (.*\n)", diff, re.MULTILINE):
             lines = re.sub(r"^\+", "", added, flags=re.MULTILINE)

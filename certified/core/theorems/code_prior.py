@@ -2,7 +2,7 @@
 
 A tree is spelt by a run of choices, the factors of each choice add up to at most 1, and no run is
 the start of another. By Kraft's inequality the products of the factors are a prior. The factors
-are those of docs/certificate-models.md.
+are those of docs/reference/formats/model.md.
 """
 
 import math

@@ -12,7 +12,7 @@ from certified.data.columns.cells import Names
 from certified.data.columns.rows import LABEL, Batch
 from certified.data.evidence.table import Array
 
-# A range has this many steps. docs/study-format.md bounds the error of taking the nearest one.
+# A range has this many steps. docs/reference/formats/study.md bounds the error of the nearest.
 STEPS = LOSS_GRID * 2**17
 
 # Each part's name, and its rows as a mask, a slice or positions.

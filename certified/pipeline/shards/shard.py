@@ -1,4 +1,4 @@
-"""A shard's summary and its file, as docs/shards.md specifies it."""
+"""A shard's summary and its file, as docs/reference/formats/other.md specifies it."""
 
 import json
 import os

@@ -12,7 +12,7 @@ from certified.verifier import form, rules
 from tests.exports.coq.kinds import ROUTES, workflow
 
 DOCS = Path(__file__).parents[3] / "docs"
-PAGE = (DOCS / "trusted-base.md").read_text(encoding="utf-8")
+PAGE = (DOCS / "background" / "trusted-base.md").read_text(encoding="utf-8")
 SECTION = PAGE.split("## What covers each rule")[1].split("\n## ")[0]
 ROWS = [line.strip("| ").split(" | ") for line in SECTION.splitlines() if line.startswith("| `")]
 COLUMNS = ("rule", "arb", "verifier", "sympy", "coq", "export")
