@@ -4,13 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.manual.pages import DOCS, ROOT, blocks
+
 pytestmark = pytest.mark.packaging
 
-ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv") or str(ROOT / ".uv" / "bin" / "uv")
 # Quick, and between them they use every core dependency.
 CORE_TESTS = [
@@ -44,6 +44,20 @@ def use(scripts, folder, *lemmas):
     call(certified, "report", certificate, "-o", "report.html", folder=folder)
     call(certified, "export-coq", certificate, "-o", "coq", folder=folder)
     assert (folder / "coq" / "Makefile").is_file()
+    run_a_study(scripts, folder)
+
+
+def run_a_study(scripts, folder):
+    """The study of the manual's release gate, and then its bundle without the package."""
+    (study,) = [b for b in blocks(DOCS / "tutorials" / "release-gate.md") if b.kind == "toml"]
+    (folder / study.file).write_text(study.text, "utf-8")
+    shutil.copy(DOCS / "data" / "predictions.csv", folder)
+    flags = "--study", study.file, "--bundle", "audit"
+    assert "PASS: all" in call(
+        scripts / "certified", "certify", "predictions.csv", *flags, folder=folder
+    )
+    verdict = call(scripts / "python", "-I", "-S", "audit/verify.py", *flags[:2], folder=folder)
+    assert verdict.startswith("valid, and every goal is met") and "Depth: evidence" in verdict
 
 
 def run_tests(scripts, folder, names):
