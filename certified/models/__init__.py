@@ -52,6 +52,8 @@ def certify(
         chosen on these.
         "model": these are the training rows. By itself that is for a tree, boosted trees, a bagged
         forest or a two-class linear model. With `unlabelled`, `compressed` or `bits`, any model.
+
+    The other arguments:
     unlabelled: new rows without labels. A twin of the model is fitted on part of X, and compared
         with it on these. That is usually much the tightest for the training rows.
     compressed, bits: a file, or a number of bits, from which a fixed decoder rebuilds the model.

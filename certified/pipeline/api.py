@@ -41,7 +41,8 @@ def certify_votes(
     votes: one row per example and one column per voter, holding each voter's class or, with
         `range` A, its real output in [−A, A].
     weights: one per voter, on any scale; equal if left out.
-    prior: a mass per voter, fixed before the rows were seen; uniform if left out.
+    prior: a mass per voter, fixed before the rows were seen. It is uniform if left out, but
+        `seen_by="model"` needs one.
     classes: all the classes, where the table leaves doubt; with `range`, the negative first.
     slack: how far the deployed model's margin can be from the exact one, on any input.
     bundle: a folder to write for an auditor, with the rows.

@@ -196,7 +196,9 @@ def _flag(parameter):
 
 
 def _link(name):
-    return f"[`{name.rpartition('.')[2]}`](#{name.lower().replace('.', '')})"
+    anchor = name.lower().replace(".", "")
+    comes_second = name != anchor and anchor in certified._HOMES  # as `Plan` does, after `plan`
+    return f"[`{name.rpartition('.')[2]}`](#{anchor}{'-1' * comes_second})"
 
 
 def _fill(text, first="", later=""):
