@@ -4,8 +4,8 @@ They hold what it states. Only the verifier can say whether that is consistent, 
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from certified.core.exact.rounding import Side, exact_text
 from certified.core.posterior import DeclaredPosterior, Posterior, Prior, Weights
 from certified.core.statistics import MeanLoss, Statistic, Summary, combine
 from certified.core.trees import Tree
+from certified.data.evidence.dependence import WARNING
 
 # In a confusion matrix, the prediction that stands for any class without a column of its own.
 OTHER = ""
@@ -128,6 +129,13 @@ class Sample:
     @cached_property
     def overall(self) -> Summary:
         return combine(self.groups, None) if self.groups else Summary(None, 0, 0, ())
+
+    @property
+    def warnings(self) -> list[str]:
+        return [text for text in self.readings if text.startswith(WARNING)]
+
+    def with_readings(self, more: Iterable[str]) -> "Sample":
+        return replace(self, readings=tuple(dict.fromkeys((*self.readings, *more))))
 
     def summary(self, label: str | None) -> Summary:
         return self.overall if label is None else self._by_label[label]

@@ -10,7 +10,14 @@ from certified.claims.questions.metrics import NEGATIVES, POSITIVES, metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
 from certified.claims.shares import value_of, widest_gap
 from certified.claims.study import Study
-from certified.claims.wording import bullets, confidence, constant_sentence, printable, wrapped
+from certified.claims.wording import (
+    bullets,
+    confidence,
+    constant_sentence,
+    doubts,
+    printable,
+    wrapped,
+)
 from certified.core.exact.rounding import Side, exact_text, to_percent, to_text
 from certified.core.statistics import Count, Ranks, Statistic
 
@@ -176,7 +183,7 @@ def outcome(certificate: Contents) -> list[str]:
         )
         if count
     ]
-    result = headline(certificate)
+    cautions, result = doubts(certificate) + cautions, headline(certificate)
     return [*cautions, result] if certificate.met else [result, *cautions]
 
 
@@ -314,7 +321,8 @@ def pinned(certificate: Contents) -> Iterator[str]:
 def summary_text(certificate: Contents) -> str:
     study, has_goals = certificate.study, _has_goals(certificate.study)
     lines = [wrapped(f"{printable(key)}: {printable(text)}") for key, text in study.about]
-    lines += [""] * bool(lines) + [headline(certificate), ""] * has_goals
+    opening = [*doubts(certificate), *[headline(certificate)] * has_goals]
+    lines += [""] * bool(lines) + opening + [""] * bool(opening)
     lines += [wrapped(guarantee(certificate))]
     for finding, sentence, remarks in findings(certificate):
         mark = {True: "  PASS ", False: "  FAIL ", None: "     - " if has_goals else "  - "}

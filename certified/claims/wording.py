@@ -46,6 +46,11 @@ def claim_sentence(certificate: Contents) -> str:
     )
 
 
+def doubts(certificate: Contents) -> list[str]:
+    warned = certificate.sample.warnings
+    return ["Caution: the rows look unfit for this claim; see the warning below."] if warned else []
+
+
 def confidence(delta: Fraction) -> str:
     if delta < Fraction(1, 10**6):
         return f"1 − {to_text(delta, _DIGITS, 'upper')}"

@@ -132,6 +132,7 @@ def _prior_rows(own: Gaussian) -> str:
 
 
 def cautions(certificate: Contents) -> Iterator[str]:
+    yield from wording.doubts(certificate)
     if certificate.upper.exact == 1:
         tip = "More rows, or a closer prior, would help."
         if isinstance(certificate.workflow, Compression):

@@ -62,6 +62,8 @@ def command(
     if bound.witness:
         found = " ".join(f"--{key.rstrip('_')} {exact_text(x)}" for key, x in bound.witness.items())
         print(f"searched: {found}", file=sys.stderr)
+    if (delta := values.get("delta")) is not None and 2 * delta > 1:
+        print("note: --delta is the chance of failing; 95% confidence is 0.05", file=sys.stderr)
     if bound.side == "upper" and bound.lower == 1:
         print("note: a bound of 1 is vacuous: it holds for every classifier", file=sys.stderr)
 

@@ -40,7 +40,7 @@ _FILES = (
 )
 _MODEL = (
     "XGBoost JSON, LightGBM text or skops, which is run. Of any other file, such as ONNX or "
-    "safetensors, a study holds the digest, and FILE must have its predictions."
+    "safetensors, a study holds the digest, and the table must have its predictions."
 )
 _BUNDLE = "Also write one folder for an auditor, which checks itself on a bare Python."
 _NO_ROWS = "Leave the rows, the model and attached files out of the bundle, for privacy."

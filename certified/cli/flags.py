@@ -54,7 +54,10 @@ class Reading(Decoding):
 
 
 _WEIGHTS = "One weight per voter, on any scale. Default: those in the table, or equal ones."
-_PRIOR = "One mass per voter, fixed before the rows were seen. Default: the table's, or uniform."
+_PRIOR = (
+    "One mass per voter, fixed before the rows were seen. Default: the table's, or uniform, which "
+    "--seen-by model does not allow."
+)
 _CLASSES = (
     "All the classes, where the table leaves doubt. With --range: the negative, then the positive. "
     "With --model: the labels that its outputs 0, 1, … stand for."
@@ -86,17 +89,17 @@ class Voting:
 
 _route = partial(flag, panel="A model that saw its rows")
 _UNLABELLED = (
-    "New rows without labels. A twin of the --model is fitted on part of FILE, and compared with "
-    "it on these."
+    "New rows without labels. A twin of the --model is fitted on part of the labelled table, and "
+    "compared with it on these."
 )
 _COMPRESSED = "The file from which a decoder, fixed beforehand, rebuilds the model."
 _CARRY_OVER = (
-    "An older model's certificate, to carry over. FILE has both models' predictions for rows that "
-    "neither saw, and needs no labels. δ includes the old one's, and by default is twice that."
+    "An older model's certificate, to carry over. The table has both models' predictions for rows "
+    "that neither saw, and needs no labels. δ includes the old one's, and by default is twice that."
 )
 _OLD = "With --carry-over: the column of the old model's predictions. Default: old."
 _GIBBS = "Bound the error of a voter that is drawn for each row, and not that of the vote."
-_LOSSES = "As --gibbs, but FILE has each voter's loss in [0, 1], and no labels."
+_LOSSES = "As --gibbs, but the table has each voter's loss in [0, 1], and no labels."
 
 
 @dataclass(frozen=True)

@@ -250,7 +250,8 @@ def _with_model(document: Json, given: Inspection, reading: ReadOptions, model: 
     try:
         verdict = with_loaded_model(document, verdict, model, data, reading, given.allow_pickle)
     except InputError as error:
-        raise InputError(f"{error}. {_NOT_FOR_A_MODEL}" if is_copy else str(error)) from None
+        is_table = is_copy and str(data) in str(error)
+        raise InputError(f"{error}. {_NOT_FOR_A_MODEL}" if is_table else str(error)) from None
     if is_copy and verdict.reason.startswith(f"on {data} "):
         return replace(verdict, status="undecided", reason=f"{verdict.reason} {_NOT_FOR_A_MODEL}.")
     return verdict

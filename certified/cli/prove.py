@@ -74,7 +74,9 @@ def _claim(text: str, where: list[str], seconds: float, as_json: bool) -> bool:
         witness = {str(x): str(value) for x, value in verdict.witness.items()}
         print(json.dumps(record | {"witness": witness, "steps": verdict.steps}, indent=2))
     else:
-        read = f"The claim was read for {ranges}. Only a variable called whole is an integer."
+        read = (
+            f"The claim was read for {ranges}. A variable is real unless it is declared an integer."
+        )
         print(*verdict.steps, *[read] * bool(ranges and not verdict), verdict, sep="\n")
     return bool(verdict)
 

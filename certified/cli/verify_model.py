@@ -15,9 +15,9 @@ from certified.models.adapters.saved import load_model, read_bytes
 from certified.models.features import read_rows
 from certified.models.routes import measure_again
 from certified.models.source import compare_source
+from certified.models.stopping import stop_of
 from certified.models.studies import study_of_saved_model
 from certified.models.workflows.routes import work_again
-from certified.models.workflows.stopping import stop_of
 from certified.verifier import Verdict, links
 from certified.verifier.verdict import claim_sentence, unchecked
 
@@ -110,6 +110,15 @@ def _difference_on(
     return f"on {data} the model gives another {', '.join(differing)}" if differing else None
 
 
+def _measured(study: Contents) -> dict[str, object]:
+    """A warning is left out, as it may rest on an index or a column that only one table has."""
+    return vars(study.sample) | {
+        "readings": [text for text in study.sample.readings if text not in study.sample.warnings],
+        "choice": study.chosen,
+        "counts": [(event.scope, event.sample) for event in study.events],
+    }
+
+
 def _difference_in_study(
     data: Path, reading: ReadOptions, model: Fitted, certificate: Contents
 ) -> str | None:
@@ -118,9 +127,6 @@ def _difference_in_study(
         certificate.model.source and certificate.model.source.classes,
     )
     again = study_of_saved_model(model, data, reading, study, classes, None).contents
-    one, other = (
-        {**vars(c.sample), "choice": c.chosen, "counts": [(e.scope, e.sample) for e in c.events]}
-        for c in (again, certificate)
-    )
+    one, other = map(_measured, (again, certificate))
     differing = [name for name in one if one[name] != other[name]]
     return f"on {data} the model gives other {', '.join(differing)}" if differing else None

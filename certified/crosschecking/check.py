@@ -144,6 +144,11 @@ def _compare(
             f"the limit of {hunt.seconds:.3g} s cut the run short of its {limits.budget:,} inputs."
         )
     findings = tuple(hunt.findings.values())
+    far_off = sum(item.grade in ("unsafe", "failed") for item in findings)
+    if call is None and 2 * far_off > len(findings):
+        notes.append(
+            f"it was called as {worker.call}. If it takes other arguments, give {option('call')}."
+        )
     return Crosscheck(
         subject.name,
         target.name,

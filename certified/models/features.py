@@ -36,6 +36,7 @@ _MOST_LISTED = 50
 
 def read_rows(model: Fitted, file: Path, options: ReadOptions) -> tuple[Rows, Array]:
     frame = read_frame(file, options)
+    warn_of_frame(model, frame)
     return rows_of(model, frame), labels_of(model, frame, str(file))
 
 
@@ -57,15 +58,14 @@ def read_unlabelled(model: Fitted, file: Path, options: ReadOptions) -> Rows:
         if (anchor := next(full, None)) is None:
             raise InputError(f"{file} needs a column in which no cell is empty")
         options = replace(options, label=anchor, ignore=ignore, keep=keep)
-    return rows_of(model, read_frame(source, options, labelled=False))
+    warn_of_frame(model, frame := read_frame(source, options, labelled=False))
+    return rows_of(model, frame)
 
 
-def rows_of(model: Fitted, frame: Frame, warns: bool = True) -> Rows:
+def rows_of(model: Fitted, frame: Frame) -> Rows:
     """By name if the model and the file both have names, and otherwise by position."""
     model = with_listed_columns(model)
     order = _order(model, frame)
-    if warns:
-        _warn_of_dependence(frame, order)
     columns = [frame.columns[at] for at in order]
     categories = stored_categories(model.model, columns)
     for index, at in enumerate(order):
@@ -96,11 +96,11 @@ def labels_of(model: Fitted, frame: Frame, file: str) -> Array:
     return np.fromiter(values, object, len(values))[cells.indices]
 
 
-def _warn_of_dependence(frame: Frame, order: Sequence[int]) -> None:
+def warn_of_frame(model: Fitted, frame: Frame) -> tuple[str, ...]:
     """An id counts whether or not the model reads it, and a copy only in what the model reads."""
     if frame.names is None:
-        warn_of_dependence(frame.matrix())
-        return
+        return warn_of_dependence(frame.matrix())
+    order = _order(with_listed_columns(model), frame)
     unused = sorted(set(range(len(frame.names))) - set(order))
     spare = frame.left_out | {frame.names[at]: frame.columns[at] for at in unused}
     ids = (
@@ -108,9 +108,8 @@ def _warn_of_dependence(frame: Frame, order: Sequence[int]) -> None:
         for name, cells in spare.items()
         if is_id_name(name) or holds_ids(name, [str(cell) for cell in cells[:_SAMPLE_ROWS]])
     )
-    if not warn_of_counted(ids):
-        used = [frame.columns[at] for at in order]
-        warn_of_dependence(_data_frame(used, [frame.names[at] for at in order]))
+    used, names = [frame.columns[at] for at in order], [frame.names[at] for at in order]
+    return warn_of_counted(ids) or warn_of_dependence(_data_frame(used, names))
 
 
 def _order(model: Fitted, frame: Frame) -> list[int]:

@@ -25,6 +25,7 @@ from certified.models.adapters.vote import Vote, hold_out_only
 from certified.models.adapters.xgboost_models import early_stop
 from certified.models.feature_sheets import labelled_feature_sheets, tree_sheets
 from certified.models.gaussian import measure_gaussian
+from certified.models.held_out import warn_of_use
 from certified.models.hold_out import measure_hold_out
 from certified.models.labels import check_spellings, labels_of_outputs, match_labels
 from certified.models.out_of_bag import measure_out_of_bag
@@ -80,6 +81,7 @@ def measure_model(
         raise
     source = saved or describe()
     warn_of_model(model, rows)
+    warn_of_use(model, rows, labels, study, classes)
     if file is None and earlier is None:
         # A file's rows were looked at with the columns that the model does not get.
         warn_of_dependence(rows, y)

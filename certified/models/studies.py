@@ -28,7 +28,8 @@ from certified.models.adapters.fitted import Fitted, check_columns, check_row_by
 from certified.models.adapters.rows import Rows, checked_labels, checked_rows, column_names
 from certified.models.feature_cells import feature_digests
 from certified.models.feature_sheets import feature_sheets
-from certified.models.features import rows_of
+from certified.models.features import rows_of, warn_of_frame
+from certified.models.held_out import warn_of_use
 from certified.models.labels import labels_of_outputs
 from certified.models.outputs import (
     Output,
@@ -73,10 +74,9 @@ def study_of_model(given: Any, X: Any, y: Any, study: Study, classes: Any, data:
     columns[study.columns.label or "label"] = lambda: labels
     model = None if is_function(given) else fitted(given)
     features = _without_others(rows, model, study)
-    if not study.columns.unit:
-        warn_of_dependence(rows, y)
+    warned = () if study.columns.unit else warn_of_dependence(rows, y)
     named = column_rows("X, y or data", list(columns.items()))
-    return _proved(model or given, features, named, study, classes, None)
+    return _proved(model or given, features, labels, named, study, classes, None, warned)
 
 
 def _same_names(*columns: object) -> bool:
@@ -90,9 +90,12 @@ def study_of_saved_model(
     """`file` is the digest of the model's file, and `path` has the features and all else."""
     source = table_source(path)
     frame = read_frame(source, replace(options, label=study.columns.label or "label"))
-    features = rows_of(model, frame, warns=not study.columns.unit)
+    features, warned = (
+        rows_of(model, frame),
+        () if study.columns.unit else warn_of_frame(model, frame),
+    )
     named = file_rows(source, label_needs(study) or outputs_of(study), options)
-    return _proved(model, features, named, study, classes, file)
+    return _proved(model, features, None, named, study, classes, file, warned)
 
 
 def _without_others(rows: Rows, model: Fitted | None, study: Study) -> Rows:
@@ -107,7 +110,14 @@ def _without_others(rows: Rows, model: Fitted | None, study: Study) -> Rows:
 
 
 def _proved(
-    model: Any, rows: Rows, named: NamedRows, study: Study, classes: Any, file: str | None
+    model: Any,
+    rows: Rows,
+    labels: Any,
+    named: NamedRows,
+    study: Study,
+    classes: Any,
+    file: str | None,
+    warned: tuple[str, ...],
 ) -> Studied:
     outputs, source = run_model(model, rows, study, classes, file)
     getters = [(key, output.values.view) for key, output in outputs.items()]
@@ -116,7 +126,9 @@ def _proved(
         column_rows("the model", getters), readings=readings, is_array=True, is_model=True
     )
     contents = prove_study(study, measure(study, reader := Reader(study, [own], [named])))
-    sample, features = with_features(contents.sample, rows)
+    if isinstance(model, Fitted):
+        warned += warn_of_use(model, rows, labels, study, classes)
+    sample, features = with_features(contents.sample.with_readings(warned), rows)
     if not (sample.features or study.columns.id):
         logging.getLogger("certified").warning(
             "X holds objects that have no digest, so nothing in the certificate identifies the "

@@ -133,15 +133,6 @@ def test_the_summary_names_the_columns_that_voted(run, columns, named):
     assert named in run("certify", "t.csv", "--seen-by", "nobody", "--json").err
 
 
-def test_a_file_that_holds_no_votes_is_told_what_to_give(run):
-    rows = [f"{i},{i % 2},{i % 2},{i % 2},0.{i},{i}.5,{i % 7}.25" for i in range(1, 40)]
-    Path("log.csv").write_text("\n".join(["id,label,Prediction,old,score,b,c", *rows]))
-    Path("features.csv").write_text("\n".join(["id,label,x,y,a,b,c", *rows]))
-    assert "--claim error" in run("certify", "log.csv", "--seen-by", "nobody").err
-    assert run("certify", "log.csv", "--seen-by", "nobody", "--claim", "error").code == 0
-    assert "--model" in run("certify", "features.csv", "--seen-by", "nobody").err
-
-
 def test_delta_may_be_a_percentage(run, files):
     outcome = run("certify", "votes.csv", "--seen-by", "nobody", "--delta", "2.5%", "--json")
     assert json.loads(outcome.out)["claim"]["delta"] == "0.025"

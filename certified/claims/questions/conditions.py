@@ -77,6 +77,8 @@ def _check_goal(asked: Question, place: str) -> None:
             raise InputError(f"{place}: {key} needs the {side} side, but side is {asked.side}")
         if not low <= goal <= high:
             hint = f"; did you mean {exact_text(goal)}%?" if 1 == high < goal <= 100 else ""
+            if asked.metric == "mean" and low == 0 and high == 1:
+                hint = f"{hint or '.'} For another range, write it as in mean(grade, 1..5)"
             raise InputError(
                 f"{place}: {key} is {exact_text(goal)}, but the quantity lies between "
                 f"{exact_text(low)} and {exact_text(high)}{hint}"

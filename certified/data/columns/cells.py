@@ -192,5 +192,6 @@ def _unfit(place: str, value: object, need: str) -> InputError:
     found = "empty" if value is None or not str(value).strip() else shown(value)
     return InputError(
         f"{place} is {found}, but every row needs {need} there. Dropping such rows can make a "
-        "bound false; where a model gave no answer, write a wrong one"
+        "bound false. Where your model's output is missing, write a wrong answer or the worst "
+        "value. Where that of a versus column is unknown, write the right answer or the best value"
     )

@@ -27,32 +27,36 @@ from certified.system.caller import option
 _HARMLESS_SHARE = 0.09
 _FAR_MORE = 8
 _LONG_TEXT = 40
+# How a certificate's reading starts if it repeats a warning, so that the auditor sees that too.
+WARNING = "Warning: "
 
 
-def warn_of_dependence(features: Any, labels: Any = None) -> None:
+def warn_of_dependence(features: Any, labels: Any = None) -> tuple[str, ...]:
     """Look at a model's rows: a data frame, an Arrow table, an array, a sparse matrix or a list.
 
-    Not for votes, whose rows repeat as a matter of course.
+    Not for votes, whose rows repeat as a matter of course. Returns any warning as a reading.
     """
-    if _warn_of_first(list(_index_columns(features)) + list(_index_columns(labels))):
-        return
+    if warned := _warn_of_first([*_index_columns(features), *_index_columns(labels)]):
+        return warned
     columns = _named_columns(features)
     ids = [(f"column {name!r}", name, cells) for name, cells in columns or () if is_id_name(name)]
-    if _warn_of_first(ids):
-        return
+    if warned := _warn_of_first(ids):
+        return warned
     if columns is None:
         found = _unnamed_halves(features)
     else:
         # A serial number would make every row differ from its copies.
         others = [cells for name, cells in columns if not is_id_name(name)]
         found = _halves(others) if others else None
-    if found is not None and (copies := _unexplained_copies(*found)):
-        _warn(
-            f"{copies:,} of the {len(found[0]):,} rows repeat the features of another row, far "
-            "more than chance explains, unless columns are derived from one another. If they are "
-            "copies, as after oversampling or a join, they",
-            "Only then keep one row per example",
-        )
+    if found is None or not (copies := _unexplained_copies(*found)):
+        return ()
+    sign = f"{copies:,} of the {len(found[0]):,} rows repeat the features of another row"
+    _warn(
+        f"{sign}, far more than chance explains, unless columns are derived from one another. If "
+        "they are copies, as after oversampling or a join, they",
+        "Only then keep one row per example",
+    )
+    return _reading(sign)
 
 
 def warn_of_index(table: Any) -> None:
@@ -91,13 +95,17 @@ def _index_columns(table: Any) -> Iterator[tuple[str, str, NDArray[Any]]]:
     yield "the index" + (f" {index.name!r}" if index.name else ""), "", np.asarray(index)
 
 
-def warn_of_counted(counters: Iterable[tuple[str, IdCounter]]) -> bool:
-    """Warn of the first place whose ids repeat, and say whether there is one."""
+def warn_of_counted(counters: Iterable[tuple[str, IdCounter]]) -> tuple[str, ...]:
+    """Warn of the first place whose ids repeat. Returns that as a reading, which holds no id."""
     for place, counter in counters:
         if repeats := counter.repeats():
             _warn(f"{place} repeats: {repeats}. If rows that share an id belong together, they")
-            return True
-    return False
+            return _reading(f"{place} repeats")
+    return ()
+
+
+def _reading(sign: str) -> tuple[str, ...]:
+    return (f"{WARNING}{sign}. If such rows are not independent, the bound may be false.",)
 
 
 def consequence(remedy: str = "Keep one row per id") -> str:
@@ -111,7 +119,7 @@ def _warn(finding: str, *remedy: str) -> None:
     logging.getLogger("certified").warning("%s %s", finding, consequence(*remedy))
 
 
-def _warn_of_first(columns: Iterable[tuple[str, str, NDArray[Any]]]) -> bool:
+def _warn_of_first(columns: Iterable[tuple[str, str, NDArray[Any]]]) -> tuple[str, ...]:
     return warn_of_counted((place, IdCounter(name, [cells])) for place, name, cells in columns)
 
 

@@ -115,7 +115,7 @@ class Source:
             return "npz"
         raise InputError(
             f"cannot read {self.name}: it is a zip archive, but neither NPZ nor xlsx; "
-            "unpack it, or save it as xlsx or CSV"
+            "unpack it, or save it as xlsx or CSV, or a tensor as .npy"
         )
 
 

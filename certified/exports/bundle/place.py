@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from filecmp import cmp
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from certified.data.readers.messages import note
 from certified.errors import InputError
 from certified.system.files import PathLike, write_errors
 from certified.system.signals import unwinding
 from certified.verifier.basics import Invalid, Unreadable
-from certified.verifier.folder import LISTING, check_listing
+from certified.verifier.folder import CERTIFICATE, LISTING, check_listing
 
 
 def check_place(folder: PathLike, *others: PathLike | None) -> None:
@@ -56,6 +58,10 @@ def replacing(folder: Path) -> Iterator[Path]:
             if target.exists():
                 target.rename(former)
             draft.rename(target)
+            if (old := former / CERTIFICATE).is_file() and not cmp(
+                old, target / CERTIFICATE, False
+            ):
+                note(f"{folder} held the bundle of another certificate, which is now replaced")
         finally:
             if former.exists() and not target.exists():
                 former.rename(target)

@@ -42,6 +42,17 @@ def out_of_bag_rows(model: Any, rows: Rows, labels: Array) -> Array:
     return left_out
 
 
+def drew_first_tree(model: Any, rows: Rows) -> bool:
+    """Whether a forest's first draw from these rows fills its first tree's leaves as recorded."""
+    if sklearn_type(model) not in FORESTS or count_rows(rows) != getattr(model, "_n_samples", 0):
+        return False
+    member, sample = model.estimators_[0], next(model._get_estimators_indices())
+    is_leaf, sizes = member.tree_.children_left < 0, member.tree_.weighted_n_node_samples
+    leaves = member.apply(validated(model, rows, np.float32)[sample])
+    counts = np.bincount(leaves, minlength=len(sizes))
+    return bool(is_leaf.sum() > 2 and np.array_equal(counts[is_leaf], sizes[is_leaf]))
+
+
 def _check_independence(model: Any) -> None:
     """Refuse whatever lets a tree or its draw depend on rows outside its bag."""
     strangers = [member for member in model.estimators_ if sklearn_type(member) not in TREES]

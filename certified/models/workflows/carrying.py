@@ -69,10 +69,10 @@ def carry_over(
         return issue_workflow(Worked(study, workflow, [step], sample), paths_of(attach), bundle)
     if redrawn:
         raise InputError("with redrawn, give two columns of predictions, and no models")
-    warn_of_dependence(rows := checked_rows(unlabelled, "unlabelled"))
+    warned = warn_of_dependence(rows := checked_rows(unlabelled, "unlabelled"))
     predictions, reading = _old_predictions(old, base, rows)
     worked = worked_against(run(new, rows, classes), "old", predictions, study, workflow)
-    sample = replace(worked.sample, readings=(reading, *worked.sample.readings))
+    sample = replace(worked.sample, readings=(reading, *worked.sample.readings, *warned))
     if sample.fingerprints.get("features") in set(_used_rows(base)):
         raise AssumptionError(
             "these are the rows that trained or chose the old model, so it is not independent of "

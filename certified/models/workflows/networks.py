@@ -108,9 +108,9 @@ def certify_gaussian(
     columns = {"mean": means, "std": stds, "prior mean": centre, "prior std": spread}
 
     used = pick(rows, unseen) if len(seen) else rows
-    warn_of_dependence(used)
+    readings = warn_of_dependence(used)
     names, remedy = ("rows that the prior saw", "other rows"), "Add their copies to prior_rows"
-    readings = check_apart(pick(rows, seen), used, names, remedy) if len(seen) else ()
+    readings += check_apart(pick(rows, seen), used, names, remedy) if len(seen) else ()
     digest, pinned = network.digest(stds), feature_digests(used)
     sampler = Sampler(losses, rows, targets, unseen, network, means, stds)
     try:

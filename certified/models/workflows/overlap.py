@@ -39,7 +39,7 @@ def check_apart(used: Rows, fresh: Rows, names: tuple[str, str], remedy: str) ->
     among = f"{repeated:,} of those {len(old):,} are equal to another"
     if chance < _DOUBTED:
         logging.getLogger("certified").warning("%s, while only %s. %s", finding, among, remedy)
-    return (f"{finding}, and {among}. That is taken for chance.",)
+    return (f"{finding}, and {among}. So the overlap is taken for chance.",)
 
 
 def _is_copy(old: list[bytes], new: list[bytes]) -> bool:

@@ -43,9 +43,14 @@ class Route:
     ) -> Worked:
         """`file` is the digest of the model's file."""
         labels = checked_labels(y, rows := checked_rows(X))
-        if file is None:
-            # A file's rows were looked at with the columns that the model does not get.
-            warn_of_dependence(rows, y)
+        # A file's rows were looked at with the columns that the model does not get.
+        warned = warn_of_dependence(rows, y) if file is None else ()
+        worked = self._work(model, rows, labels, study, classes, file)
+        return replace(worked, sample=worked.sample.with_readings(warned))
+
+    def _work(
+        self, model: Any, rows: Any, labels: Any, study: Study, classes: Any, file: str | None
+    ) -> Worked:
         if study.seen_by == "selection":
             return select(model, rows, labels, study, classes, file)
         if self.unlabelled is not None:

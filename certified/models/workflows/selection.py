@@ -19,10 +19,10 @@ from certified.models.adapters.fitted import fitted
 from certified.models.adapters.rows import Rows
 from certified.models.adapters.vote import hold_out_advice
 from certified.models.labels import named
+from certified.models.stopping import Stop, stop_of, stops_within
+from certified.models.stopping_rows import check_stopping_rows
 from certified.models.studies import is_function
 from certified.models.workflows.running import Run, run, worked_by_occam
-from certified.models.workflows.stopping import Stop, stop_of, stops_within
-from certified.models.workflows.stopping_rows import check_stopping_rows
 from certified.pipeline.ledger import bound_of_sample
 from certified.pipeline.workflows.proving import Worked
 
@@ -41,10 +41,11 @@ def select(
         try:
             ran, stop = run(model, rows, classes, file), stop_of(model)
             rounds, is_shown = _rounds(model, stop, alone=len(models) == 1), False
-            # A list of one is the way past these checks.
-            if stop and not (is_list and len(models) == 1):
+            if stop:
+                # A list of one sets aside the model's record, which weights on the rows can spoil.
+                record = Stop(stop.rounds) if is_list and len(models) == 1 else stop
                 is_shown = check_stopping_rows(
-                    fitted(model), stop, rows, labels, classes, not is_list
+                    fitted(model), record, rows, labels, classes, not is_list
                 )
         except CertifiedError as error:
             raise type(error)(f"model {key!r}: {error}") if is_list else error from None

@@ -108,7 +108,11 @@ def _check_question(
     found = f"the classes are {listed(sorted(places))}"
     if (metric.needs_positive or cut) and places:
         if positive is None and not places.keys() <= {"0", DEFAULT_POSITIVE}:
-            raise InputError(f"{claim} needs {option('positive')}, the class that counts: {found}")
+            each = ". For the recall of each, claim 'accuracy by label'" * (len(places) > 2)
+            raise InputError(
+                f"{claim} needs {option('positive')}, the class that counts, which a study's file "
+                f"has under [columns]: {found}{each}"
+            )
         if (positive or DEFAULT_POSITIVE) not in places:
             name = quoted(positive or DEFAULT_POSITIVE)
             raise InputError(f"{claim}: the positive class {name} never occurs; {found}")

@@ -21,7 +21,6 @@ from certified.core.statistics import Statistic
 from certified.data.columns.fingerprints import as_digest
 from certified.data.columns.rows import digest_of
 from certified.data.columns.sums import Sums, first_repeat
-from certified.data.evidence.dependence import warn_of_counted
 from certified.data.readers.messages import quoted
 from certified.errors import AssumptionError, InputError
 from certified.pipeline.ledger import bound_of_sample
@@ -43,7 +42,7 @@ def prove_study(study: Study, tallies: Tallies) -> Contents:
     tallies.refuse_overlaps()
     remarks = check_classes(study, tallies)
     warn_of_groups(study, tallies)
-    warn_of_counted((f"column {quoted(key)}", ids) for key, ids in tallies.suspects.items())
+    warned = tallies.warn_of_suspects()
     labels = dict(sorted(tallies.labels.items()))
     planned = [
         (place, *event)
@@ -62,7 +61,7 @@ def prove_study(study: Study, tallies: Tallies) -> Contents:
         tuple(sorted(part.digest for part in tallies.parts)),
         labels=labels,
         units=len(tallies.units.totals()[0]) or None,
-        readings=(*tallies.readings, *remarks),
+        readings=(*tallies.readings, *remarks, *warned),
         fingerprints=_fingerprints(study, tallies),
     )
     blank = Contents(study, "", Model(Spelled("0")), sample, (), {})

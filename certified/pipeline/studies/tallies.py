@@ -10,8 +10,10 @@ from certified.core.statistics import LOSS_GRID, Count, Losses, Ranks
 from certified.data.columns.joining import repeated_id
 from certified.data.columns.outcomes import STEPS
 from certified.data.columns.sums import Sums, first_repeat
+from certified.data.evidence.dependence import warn_of_counted
 from certified.data.evidence.ids import IdCounter
 from certified.data.evidence.table import Array
+from certified.data.readers.messages import quoted
 from certified.errors import InputError
 from certified.system.caller import option
 
@@ -60,6 +62,9 @@ class Tallies:
     confusion: Counter[tuple[int, str, str]] = field(default_factory=Counter)
     sum_of_ids: int = 0
     selected: set[tuple[str, str]] = field(default_factory=set)
+
+    def warn_of_suspects(self) -> tuple[str, ...]:
+        return warn_of_counted((f"column {quoted(key)}", ids) for key, ids in self.suspects.items())
 
     def merge(self, other: "Tallies") -> None:
         self.rows += other.rows

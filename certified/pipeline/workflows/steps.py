@@ -11,7 +11,6 @@ from certified.claims.study import Study
 from certified.core.statistics import Count, Statistic
 from certified.data.columns.rows import LABEL, Batch, Digest
 from certified.data.evidence.classes import is_fractional
-from certified.data.evidence.dependence import warn_of_counted
 from certified.data.evidence.table import Array
 from certified.data.readers.messages import listed, quoted
 from certified.data.readers.options import DEFAULTS, ReadOptions
@@ -54,7 +53,7 @@ def differences(
     tallies, sheets = measure_data(study, data, None, options, twice=True)
     if len(tallies.parts) != 1:
         raise InputError("give the rows as one table" if tallies.rows else "there are no rows")
-    warn_of_counted((f"column {quoted(key)}", ids) for key, ids in tallies.suspects.items())
+    warned = tallies.warn_of_suspects()
     first, second = (sorted(tallies.classes[key]) for key in (LABEL, columns[1]))
     for name in () if labelled else filter(is_fractional, first):
         raise InputError(
@@ -64,7 +63,7 @@ def differences(
         raise InputError(
             f"one model predicts {listed(first)}, and the other {listed(second)}. Code them alike"
         )
-    readings = (*tallies.readings, *(check_classes(study, tallies) if labelled else ()))
+    readings = (*tallies.readings, *(check_classes(study, tallies) if labelled else ()), *warned)
     labels = dict(sorted(tallies.labels.items())) if labelled else {}
     count: Count = count_of(tallies.sums[Key(0, 0, None, None)])
     step = Step(count, columns, tallies.parts[0].digest, sheets)

@@ -1,0 +1,66 @@
+"""The slips that a newcomer makes with the manual's examples get a message that mends them."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).parents[2] / "docs" / "data"
+CLAIM = '[[claims]]\nmetric = "recall"\n'
+
+
+@pytest.fixture
+def run(run):
+    shutil.copytree(DATA, ".", dirs_exist_ok=True)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("study", "advice"),
+    [
+        (f"[about]\nattempts = 20\n{CLAIM}", "attempts stands under [about]"),
+        (f'[about]\ndelta = "1%"\n{CLAIM}', "delta stands under [about]"),
+        (f"[about]\nmodel = “mine”\n{CLAIM}", "straight quotes"),
+        ('[claims]\nmetric = "error"\n[claims]\nmetric = "recall"', "[[claims]]"),
+        (CLAIM, "under [columns]"),
+        ('claims = ["mean(score) >= 3.5"]', "mean(grade, 1..5)"),
+    ],
+)
+def test_a_slip_in_a_study(run, study, advice):
+    Path("s.toml").write_text(f'seen_by = "nobody"\n{study}', "utf-8")
+    outcome = run("certify", "predictions.csv", "--study", "s.toml")
+    assert outcome.code == 2 and advice in outcome.err
+
+
+def test_a_file_that_holds_no_votes(run):
+    assert "--claim error" in run("certify", "predictions.csv", "--seen-by=nobody").err
+    assert "--model" in run("certify", "spambase.csv.gz", "--seen-by=nobody").err
+    with zipfile.ZipFile("logits.pt", "w") as archive:
+        archive.writestr("logits/data.pkl", "")
+    assert ".npy" in run("certify", "logits.pt", "--seen-by=nobody").err
+
+
+def test_the_recall_of_many_classes(run):
+    Path("t.csv").write_text("label,prediction\na,a\nb,b\nc,c\n")
+    asking = "certify", "t.csv", "--seen-by=nobody", "--claim"
+    assert "accuracy by label" in run(*asking, "recall by label").err
+    assert run(*asking, "accuracy by label").code == 0
+
+
+def test_a_bundle_that_replaces_another_says_so(run):
+    flags = "--seen-by=nobody", "--claim=error", "--bundle=audit"
+    names = "predictions.csv", "predictions.csv", "predictions-stumps.csv"
+    assert ["replaced" in run("certify", x, *flags).err for x in names] == [False, False, True]
+
+
+def test_a_confidence_in_place_of_delta(run):
+    asking = "bound", "binomial", "--errors=57", "--samples=1395", "--delta"
+    assert "95% confidence is 0.05" in run(*asking, "0.95").err
+    assert not run(*asking, "0.05").err
+
+
+def test_a_function_that_takes_other_arguments(run):
+    asking = "crosscheck", "scipy.stats:beta.isf", "--against=binomial", "--budget=100"
+    assert "give --call" in run(*asking).out
+    assert "give --call" not in run(*asking, "--call=f(delta, errors + 1, samples - errors)").out
