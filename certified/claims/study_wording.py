@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import cast
 
 from certified.claims.contents import Contents, Event, Finding, Scope
+from certified.claims.questions import values
 from certified.claims.questions.metrics import NEGATIVES, POSITIVES, metric_of
 from certified.claims.questions.parts import DEFAULT_POSITIVE, Question
 from certified.claims.shares import value_of, widest_gap
@@ -20,6 +22,7 @@ from certified.claims.wording import (
 )
 from certified.core.exact.rounding import Side, exact_text, to_percent, to_text
 from certified.core.statistics import Count, Ranks, Statistic
+from certified.errors import InputError
 
 _DIGITS = 4
 _MOST_DIGITS = 20
@@ -168,6 +171,19 @@ def baseline(certificate: Contents, finding: Finding) -> str | None:
     return None
 
 
+def idle_settings(study: Study) -> Iterator[str]:
+    """In TOML, a setting that is typed below [about] belongs to that table."""
+    settings = {"delta": study.delta, "attempts": Fraction(study.attempts)}
+    for key, text in study.about:
+        if (used := settings.get(name := key.lower())) is None:
+            continue
+        with suppress(InputError):
+            if values.number(text, name) == used:
+                continue
+        in_force = f"{name} = {exact_text(used)}"
+        yield f"Caution: {name} under [about] is only text; the bounds use {in_force}."
+
+
 def outcome(certificate: Contents) -> list[str]:
     """The headline and any cautions, with the worst news first."""
     claims = certificate.claims
@@ -183,7 +199,8 @@ def outcome(certificate: Contents) -> list[str]:
         )
         if count
     ]
-    cautions, result = doubts(certificate) + cautions, headline(certificate)
+    cautions = [*doubts(certificate), *idle_settings(certificate.study), *cautions]
+    result = headline(certificate)
     return [*cautions, result] if certificate.met else [result, *cautions]
 
 
@@ -321,7 +338,7 @@ def pinned(certificate: Contents) -> Iterator[str]:
 def summary_text(certificate: Contents) -> str:
     study, has_goals = certificate.study, _has_goals(certificate.study)
     lines = [wrapped(f"{printable(key)}: {printable(text)}") for key, text in study.about]
-    opening = [*doubts(certificate), *[headline(certificate)] * has_goals]
+    opening = [*doubts(certificate), *idle_settings(study), *[headline(certificate)] * has_goals]
     lines += [""] * bool(lines) + opening + [""] * bool(opening)
     lines += [wrapped(guarantee(certificate))]
     for finding, sentence, remarks in findings(certificate):

@@ -9,7 +9,7 @@ from certified.claims.questions.metrics import metric_of
 from certified.claims.questions.parts import Question
 from certified.claims.shares import claim_delta, events_of, rule_of, share_of
 from certified.claims.study import Study
-from certified.claims.study_wording import goal, quantity
+from certified.claims.study_wording import goal, idle_settings, quantity
 from certified.claims.wording import printable, wrapped
 from certified.cli.declaring import argument, json_flag
 from certified.cli.flags import with_groups
@@ -38,7 +38,7 @@ def command(
 def _described(study: Study) -> str:
     """What would be claimed, and at which δ."""
     options = set(study.options.values())
-    lines = [f"Study: {study.digest}", ""]
+    lines = [f"Study: {study.digest}", "", *idle_settings(study)]
     lines += [f"δ is {exact_text(study.delta)}, and the control is {study.control}."]
     if study.attempts > 1 or study.candidates:
         choices = f"{study.attempts:,} attempts" * (study.attempts > 1)

@@ -86,7 +86,7 @@ class Report:
 
     @property
     def status(self) -> Status:
-        """ "proved", "refuted" or "undecided", for the whole lemma."""
+        """For the whole lemma: "proved", "refuted" or "undecided"."""
         statuses = {verdict.status for _, verdict in self.steps}
         if "refuted" in statuses:
             return "refuted"

@@ -90,10 +90,8 @@ def study_of_saved_model(
     """`file` is the digest of the model's file, and `path` has the features and all else."""
     source = table_source(path)
     frame = read_frame(source, replace(options, label=study.columns.label or "label"))
-    features, warned = (
-        rows_of(model, frame),
-        () if study.columns.unit else warn_of_frame(model, frame),
-    )
+    features = rows_of(model, frame)
+    warned = () if study.columns.unit else warn_of_frame(model, frame)
     named = file_rows(source, label_needs(study) or outputs_of(study), options)
     return _proved(model, features, None, named, study, classes, file, warned)
 

@@ -19,8 +19,6 @@ def run(run):
 @pytest.mark.parametrize(
     ("study", "advice"),
     [
-        (f"[about]\nattempts = 20\n{CLAIM}", "attempts stands under [about]"),
-        (f'[about]\ndelta = "1%"\n{CLAIM}', "delta stands under [about]"),
         (f"[about]\nmodel = “mine”\n{CLAIM}", "straight quotes"),
         ('[claims]\nmetric = "error"\n[claims]\nmetric = "recall"', "[[claims]]"),
         (CLAIM, "under [columns]"),
@@ -31,6 +29,23 @@ def test_a_slip_in_a_study(run, study, advice):
     Path("s.toml").write_text(f'seen_by = "nobody"\n{study}', "utf-8")
     outcome = run("certify", "predictions.csv", "--study", "s.toml")
     assert outcome.code == 2 and advice in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("line", "caution"),
+    [
+        ("attempts = 20", "attempts under [about] is only text; the bounds use attempts = 1."),
+        ('Delta = "1 in 100"', "delta under [about] is only text; the bounds use delta = 0.05."),
+        ('delta = "5%"', None),
+    ],
+)
+def test_a_setting_under_about_gets_a_caution_and_its_study_still_verifies(run, line, caution):
+    Path("s.toml").write_text(f'seen_by = "nobody"\nclaims = ["error <= 9%"]\n[about]\n{line}')
+    flags = "--study=s.toml", "--output=c.json", "--report=r.html"
+    printed = run("certify", "predictions.csv", *flags).out
+    for text in printed, run("study", "s.toml").out, Path("r.html").read_text("utf-8"):
+        assert caution in text if caution else "only text" not in text
+    assert run("verify", "c.json", "--study=s.toml").code == 0
 
 
 def test_a_file_that_holds_no_votes(run):

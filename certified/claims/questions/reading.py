@@ -106,19 +106,12 @@ def file_table(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise InputError(f"{source.name} is not a study, which is a TOML file")
     content = Text(source, None).whole(_MAX_CHARACTERS, "characters in a study")
     try:
-        table = tomllib.loads(content, parse_float=Decimal)
+        return tomllib.loads(content, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
         hint = '. A percentage needs quotes: "90%"' * bool(re.search(r"=\s*[0-9.]+\s*%", content))
         hint += '. Use straight quotes: "' * bool(re.search(r"=\s*[“‘„]", content))
         hint += ". Start each claim with [[claims]]" * bool(re.search(r"(?m)^\[claims\]", content))
         raise InputError(f"{source.name} is not a study in TOML: {error}{hint}") from None
-    for key in ("delta", "attempts"):
-        if isinstance(about := table.get("about"), dict) and key in about and key not in table:
-            raise InputError(
-                f"{source.name}: {key} stands under [about], where it is only text and changes no "
-                "bound. Move it to the top of the file, or give it another name"
-            )
-    return table
 
 
 def study_fields(table: object, place: str) -> dict[str, Any]:

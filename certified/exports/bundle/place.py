@@ -58,9 +58,8 @@ def replacing(folder: Path) -> Iterator[Path]:
             if target.exists():
                 target.rename(former)
             draft.rename(target)
-            if (old := former / CERTIFICATE).is_file() and not cmp(
-                old, target / CERTIFICATE, False
-            ):
+            old, new = former / CERTIFICATE, target / CERTIFICATE
+            if old.is_file() and not cmp(old, new, shallow=False):
                 note(f"{folder} held the bundle of another certificate, which is now replaced")
         finally:
             if former.exists() and not target.exists():

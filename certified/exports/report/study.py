@@ -22,6 +22,8 @@ def tone(certificate: Contents) -> Tone:
         return Tone("failed", "#d4622a", "FAIL: a goal is not shown to be met")
     if certificate.sample.warnings:
         return Tone("vacuous", "#c99a1c", "CAUTION: the rows look unfit for this claim")
+    if any(wording.idle_settings(certificate.study)):
+        return Tone("vacuous", "#c99a1c", "CAUTION: a setting under [about] has no effect")
     if any(map(wording.is_vacuous, claims)):
         return Tone("vacuous", "#c99a1c", "CAUTION: a claim would hold for every model")
     if any(wording.baseline(certificate, finding) for finding in claims):
