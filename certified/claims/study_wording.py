@@ -184,6 +184,10 @@ def idle_settings(study: Study) -> Iterator[str]:
         yield f"Caution: {name} under [about] is only text; the bounds use {in_force}."
 
 
+def _first_cautions(certificate: Contents) -> list[str]:
+    return [*doubts(certificate), *idle_settings(certificate.study)]
+
+
 def outcome(certificate: Contents) -> list[str]:
     """The headline and any cautions, with the worst news first."""
     claims = certificate.claims
@@ -199,7 +203,7 @@ def outcome(certificate: Contents) -> list[str]:
         )
         if count
     ]
-    cautions = [*doubts(certificate), *idle_settings(certificate.study), *cautions]
+    cautions = [*_first_cautions(certificate), *cautions]
     result = headline(certificate)
     return [*cautions, result] if certificate.met else [result, *cautions]
 
@@ -338,7 +342,7 @@ def pinned(certificate: Contents) -> Iterator[str]:
 def summary_text(certificate: Contents) -> str:
     study, has_goals = certificate.study, _has_goals(certificate.study)
     lines = [wrapped(f"{printable(key)}: {printable(text)}") for key, text in study.about]
-    opening = [*doubts(certificate), *idle_settings(study), *[headline(certificate)] * has_goals]
+    opening = [*_first_cautions(certificate), *[headline(certificate)] * has_goals]
     lines += [""] * bool(lines) + opening + [""] * bool(opening)
     lines += [wrapped(guarantee(certificate))]
     for finding, sentence, remarks in findings(certificate):

@@ -36,8 +36,8 @@ _MOST_LISTED = 50
 
 def read_rows(model: Fitted, file: Path, options: ReadOptions) -> tuple[Rows, Array]:
     frame = read_frame(file, options)
-    warn_of_frame(model, frame)
-    return rows_of(model, frame), labels_of(model, frame, str(file))
+    rows, _ = rows_of(model, frame)
+    return rows, labels_of(model, frame, str(file))
 
 
 def read_unlabelled(model: Fitted, file: Path, options: ReadOptions) -> Rows:
@@ -58,25 +58,26 @@ def read_unlabelled(model: Fitted, file: Path, options: ReadOptions) -> Rows:
         if (anchor := next(full, None)) is None:
             raise InputError(f"{file} needs a column in which no cell is empty")
         options = replace(options, label=anchor, ignore=ignore, keep=keep)
-    warn_of_frame(model, frame := read_frame(source, options, labelled=False))
-    return rows_of(model, frame)
+    rows, _ = rows_of(model, read_frame(source, options, labelled=False))
+    return rows
 
 
-def rows_of(model: Fitted, frame: Frame) -> Rows:
-    """By name if the model and the file both have names, and otherwise by position."""
+def rows_of(model: Fitted, frame: Frame, warns: bool = True) -> tuple[Rows, tuple[str, ...]]:
+    """With any warning. By name if the model and the file both have names, or else by position."""
     model = with_listed_columns(model)
     order = _order(model, frame)
+    warned = _warn_of_dependence(frame, order) if warns else ()
     columns = [frame.columns[at] for at in order]
     categories = stored_categories(model.model, columns)
     for index, at in enumerate(order):
         if columns[index].dtype.kind in "OU" and index not in (categories or ()):
             _check_text(frame, at, takes_numbers=categories is not None)
     if model.columns is None and not categories:
-        return _unnamed_rows(model, frame)
+        return _unnamed_rows(model, frame), warned
     pandas = require("pandas", "sklearn", "A model with named columns")
     for index, known in (categories or {}).items():
         columns[index] = as_categories(pandas, columns[index], known)
-    return _data_frame(columns, model.columns or range(len(columns)))
+    return _data_frame(columns, model.columns or range(len(columns))), warned
 
 
 def labels_of(model: Fitted, frame: Frame, file: str) -> Array:
@@ -96,11 +97,10 @@ def labels_of(model: Fitted, frame: Frame, file: str) -> Array:
     return np.fromiter(values, object, len(values))[cells.indices]
 
 
-def warn_of_frame(model: Fitted, frame: Frame) -> tuple[str, ...]:
+def _warn_of_dependence(frame: Frame, order: Sequence[int]) -> tuple[str, ...]:
     """An id counts whether or not the model reads it, and a copy only in what the model reads."""
     if frame.names is None:
         return warn_of_dependence(frame.matrix())
-    order = _order(with_listed_columns(model), frame)
     unused = sorted(set(range(len(frame.names))) - set(order))
     spare = frame.left_out | {frame.names[at]: frame.columns[at] for at in unused}
     ids = (

@@ -28,7 +28,7 @@ from certified.models.adapters.fitted import Fitted, check_columns, check_row_by
 from certified.models.adapters.rows import Rows, checked_labels, checked_rows, column_names
 from certified.models.feature_cells import feature_digests
 from certified.models.feature_sheets import feature_sheets
-from certified.models.features import rows_of, warn_of_frame
+from certified.models.features import rows_of
 from certified.models.held_out import warn_of_use
 from certified.models.labels import labels_of_outputs
 from certified.models.outputs import (
@@ -90,8 +90,7 @@ def study_of_saved_model(
     """`file` is the digest of the model's file, and `path` has the features and all else."""
     source = table_source(path)
     frame = read_frame(source, replace(options, label=study.columns.label or "label"))
-    features = rows_of(model, frame)
-    warned = () if study.columns.unit else warn_of_frame(model, frame)
+    features, warned = rows_of(model, frame, warns=not study.columns.unit)
     named = file_rows(source, label_needs(study) or outputs_of(study), options)
     return _proved(model, features, None, named, study, classes, file, warned)
 

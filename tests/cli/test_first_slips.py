@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
-DATA = Path(__file__).parents[2] / "docs" / "data"
+from tests.manual.pages import DOCS
+
 CLAIM = '[[claims]]\nmetric = "recall"\n'
 
 
 @pytest.fixture
 def run(run):
-    shutil.copytree(DATA, ".", dirs_exist_ok=True)
+    shutil.copytree(DOCS / "data", ".", dirs_exist_ok=True)
     return run
 
 

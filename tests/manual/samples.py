@@ -1,14 +1,13 @@
 """Write docs/data from the tests' copy of Spambase. Run `python -m tests.manual.samples`."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
-ROOT = Path(__file__).parents[2]
+from tests.manual.pages import DOCS, ROOT
+
 WORDS = (
     "make address all 3d our over remove internet order mail receive will people report addresses "
     "free business email you credit your font 000 money hp hpl george 650 lab labs telnet 857 data "
@@ -52,4 +51,4 @@ def write(folder):
 
 
 if __name__ == "__main__":
-    write(ROOT / "docs" / "data")
+    write(DOCS / "data")

@@ -47,10 +47,10 @@ def drew_first_tree(model: Any, rows: Rows) -> bool:
     if sklearn_type(model) not in FORESTS or count_rows(rows) != getattr(model, "_n_samples", 0):
         return False
     member, sample = model.estimators_[0], next(model._get_estimators_indices())
-    is_leaf, sizes = member.tree_.children_left < 0, member.tree_.weighted_n_node_samples
     leaves = member.apply(validated(model, rows, np.float32)[sample])
-    counts = np.bincount(leaves, minlength=len(sizes))
-    return bool(is_leaf.sum() > 2 and np.array_equal(counts[is_leaf], sizes[is_leaf]))
+    tree = member.tree_
+    counts = np.bincount(leaves, minlength=tree.node_count)
+    return bool(tree.n_leaves > 2 and _fills_leaves(tree, counts))
 
 
 def _check_independence(model: Any) -> None:
@@ -82,16 +82,23 @@ def _check_missing_values(matrix: Rows) -> None:
         )
 
 
+def _fills_leaves(tree: Any, counts: Array) -> bool:
+    """Whether each leaf has as many rows as it recorded. `counts` has an entry for each node."""
+    is_leaf = tree.children_left < 0
+    return bool(np.array_equal(counts[is_leaf], tree.weighted_n_node_samples[is_leaf]))
+
+
 def _replays(member: Any, leaves: Array, labels: Array) -> bool:
     """Whether the drawn rows fill each leaf with the counts, class by class, that it recorded."""
     tree = member.tree_
     sizes, shares = tree.weighted_n_node_samples, tree.value[:, 0, :]
     counts = np.bincount(leaves * shares.shape[1] + labels, minlength=shares.size)
     counts = counts.reshape(shares.shape)
-    is_leaf = tree.children_left < 0
-    if not np.array_equal(counts.sum(axis=1)[is_leaf], sizes[is_leaf]):
+    if not _fills_leaves(tree, counts.sum(axis=1)):
         return False
     # A monotonic constraint clips the shares everywhere but at the root.
     counts[0] = counts.sum(axis=0)
-    recorded = is_leaf if member.monotonic_cst is None else np.arange(len(sizes)) == 0
+    recorded = (
+        tree.children_left < 0 if member.monotonic_cst is None else np.arange(len(sizes)) == 0
+    )
     return bool(np.array_equal(counts[recorded], np.rint(shares * sizes[:, None])[recorded]))
